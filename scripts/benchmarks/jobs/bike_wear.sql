@@ -1,0 +1,1 @@
+SELECT bike, COUNT(*), SUM(seconds) FROM hire.rides GROUP BY bike;
