@@ -1,13 +1,14 @@
 # The parameters that hive-advise may tune. docs/settings.md describes the format.
+# A finding may take any value from the least of the choices to the largest; a search takes the choices.
 # default_value is used only where neither the call, a site file nor Hive's default gives a value.
 
 # Resource class: speed and memory only. Always tuned.
 hive.tez.container.size: # MB for a Tez task; its heap follows
-  choices: [1024, 1536, 2048, 3072, 4096, 6144, 8192, 12288, 16384, 20480]
+  choices: [512, 1024, 1536, 2048, 3072, 4096, 6144, 8192, 12288, 16384, 20480]
   default_value: 4096
   type: int
 tez.am.resource.memory.mb: # MB for the Tez application master
-  choices: [1024, 1536, 2048, 3072, 4096, 6144, 8192]
+  choices: [512, 1024, 1536, 2048, 3072, 4096, 6144, 8192]
   default_value: 2048
   type: int
 tez.runtime.io.sort.mb: # buffer for sorted output
@@ -23,15 +24,19 @@ tez.runtime.shuffle.fetch.buffer.percent: # share of memory for fetched input
   default_value: 0.7
   type: float
 mapreduce.map.memory.mb: # MB for a map task; its heap follows
-  choices: [1024, 1536, 2048, 3072, 4096, 6144, 8192]
+  choices: [512, 1024, 1536, 2048, 3072, 4096, 6144, 8192]
   default_value: 2048
   type: int
 mapreduce.reduce.memory.mb: # MB for a reduce task; its heap follows
-  choices: [1024, 1536, 2048, 3072, 4096, 6144, 8192]
+  choices: [512, 1024, 1536, 2048, 3072, 4096, 6144, 8192]
   default_value: 2048
   type: int
+yarn.app.mapreduce.am.resource.mb: # MB for the MapReduce application master
+  choices: [512, 1024, 1536, 2048, 4096]
+  default_value: 1536
+  type: int
 mapreduce.task.io.sort.mb: # buffer for map output
-  choices: [32, 64, 100, 200, 400, 800]
+  choices: [32, 64, 100, 200, 400, 800, 1024]
   default_value: 100
   type: int
 mapreduce.reduce.shuffle.parallelcopies: # threads that fetch map output
@@ -61,8 +66,12 @@ hive.exec.reducers.max: # most reducers in a stage
   default_value: 1009
   type: int
 hive.exec.reducers.bytes.per.reducer: # input for each reducer
-  choices: [16000000, 32000000, 64000000, 128000000, 256000000, 512000000, 1024000000]
+  choices: [4000000, 16000000, 32000000, 64000000, 128000000, 256000000, 512000000, 1024000000, 4096000000]
   default_value: 256000000
+  type: int
+mapreduce.job.reduces: # a fixed number of reducers; -1 leaves it to the two keys above
+  choices: [-1]
+  default_value: -1
   type: int
 hive.tez.auto.reducer.parallelism: # let Tez lower the reducer count as it runs
   choices: [true, false]
@@ -73,15 +82,15 @@ tez.grouping.split-count: # map tasks; 0 leaves it to the sizes below
   default_value: 0
   type: int
 tez.grouping.min-size: # least input for a map task
-  choices: [8000000, 16000000, 32000000, 52428800, 128000000, 256000000]
+  choices: [1000000, 8000000, 16000000, 32000000, 52428800, 128000000, 256000000, 1073741824]
   default_value: 52428800
   type: int
 tez.grouping.max-size: # most input for a map task
-  choices: [64000000, 128000000, 256000000, 512000000, 1073741824]
+  choices: [16000000, 64000000, 128000000, 256000000, 512000000, 1073741824]
   default_value: 1073741824
   type: int
 mapreduce.input.fileinputformat.split.maxsize: # most input for a map task
-  choices: [32000000, 64000000, 128000000, 256000000, 512000000, 1024000000]
+  choices: [1000000, 32000000, 64000000, 128000000, 256000000, 512000000, 1024000000]
   default_value: 256000000
   type: int
 hive.stats.fetch.column.stats: # plan with column statistics

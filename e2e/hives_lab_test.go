@@ -39,8 +39,7 @@ type nightlyAppend struct {
 	create        string // makes the target, whose name is %[1]s
 	transactional bool   // Hive makes the target so, unasked
 	// staged has the job build its rows in a table of their own first.
-	staged  bool
-	refusal string // part of the reason, if the sampler must refuse the job
+	staged bool
 }
 
 const (
@@ -72,7 +71,7 @@ func TestLabOtherHives(t *testing.T) {
 		{"3.1-cli", olderCLI("3.1.3"), everyForm[:1]},
 		{"4.0-authorised", authorisedHive, []nightlyAppend{
 			{name: "file", form: "-f", create: grantedTarget},
-			{name: "staged", form: "-f", create: grantedTarget, staged: true, refusal: "WITH GRANT OPTION"},
+			{name: "staged", form: "-f", create: grantedTarget, staged: true},
 		}},
 		{"4.0-acid", acidHive, acidTargets},
 	}
@@ -194,7 +193,7 @@ func (n nightlyAppend) test(t *testing.T, h otherHive) {
 	if original.Code != 0 || !strings.Contains(original.Stdout, "start") || !strings.Contains(original.Stdout, "finish") {
 		t.Fatalf("the untuned night: %+v", original)
 	}
-	job := h.sampleOnlyJob(t, n.refusal)
+	job := h.sampleOnlyJob(t)
 	for _, night := range []struct{ values, signs []string }{
 		{h.fitting, []string{h.fitting[0]}},
 		{h.failing, []string{"going on from", "the best is withdrawn"}},
@@ -218,7 +217,7 @@ func (n nightlyAppend) test(t *testing.T, h otherHive) {
 }
 
 // sampleOnlyJob tries one candidate for the one job in the store, and returns its id.
-func (h otherHive) sampleOnlyJob(t *testing.T, refusal string) string {
+func (h otherHive) sampleOnlyJob(t *testing.T) string {
 	h.write("home/tuning.yml", h.sampled)
 	r := h.run("", "hive-advise", "sample", "--json", "--rounds", "1", "--all")
 	mustSucceed(t, os.Remove(h.path("home/tuning.yml"))) // the pins need the built-in keys
@@ -232,9 +231,7 @@ func (h otherHive) sampleOnlyJob(t *testing.T, refusal string) string {
 	}
 	result := results[0]
 	switch {
-	case refusal != "" && (!strings.Contains(result.Skipped, refusal) || result.Runs > 0):
-		t.Errorf("the job was not refused before its first trial: %+v", r)
-	case refusal == "" && (result.Skipped+result.Error != "" || result.Rounds != 1 || result.Wrong != nil):
+	case result.Skipped+result.Error != "" || result.Rounds != 1 || result.Wrong != nil:
 		t.Errorf("the job was not sampled: %+v", r)
 	}
 	t.Log(r.Stdout)

@@ -12,7 +12,7 @@ import (
 func TestSamplerOwnsItsJobAndKeepsWhatItFinished(t *testing.T) {
 	// Every start after the first lasts until it is stopped.
 	s := newSandbox(t).with(answering, "FAKE_STDOUT=rows", `FAKE_RUN=[ "$(wc -l <"$FAKE_LOG")" -le 1 ] || exec sleep 600`)
-	sampler := s.command("hive-advise", "sample", "--", "hive", "-e", "select * from t")
+	sampler := s.command("hive-advise", "sample", "--rounds", "3", "--", "hive", "-e", "select * from t")
 	progress, _ := sampler.StderrPipe()
 	if err := sampler.Start(); err != nil {
 		t.Fatal(err)

@@ -86,6 +86,11 @@ func (s *Store) save(tx *sql.Tx, r Record) error {
 	if best == nil || best.ID != r.Withdrawal.Best {
 		return err
 	}
+	if r.Withdrawal.Reopens {
+		if _, err := tx.Exec(`UPDATE jobs SET notes_json = json_remove(notes_json, '$.settled_study') WHERE id = ?`, r.Job.ID); err != nil {
+			return err
+		}
+	}
 	return s.withdraw(tx, *r.Withdrawal)
 }
 
@@ -102,14 +107,14 @@ func saveJob(tx *sql.Tx, r Record) error {
 			return err
 		}
 	}
-	searched := countRuns(j, r)
+	countRuns(j, r)
 	_, err = tx.Exec(`INSERT INTO jobs (id, name, sql_hash, engine, server, effects, reason, own_json, first_seen, last_seen,
-			runs, total_seconds, recent, resting, searched, obstacle, varying)
-			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
+			runs, total_seconds, recent, resting, obstacle, varying)
+			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)
 		ON CONFLICT DO UPDATE SET (name, sql_hash, engine, effects, reason, own_json, last_seen, runs, total_seconds, recent, resting,
-			searched, obstacle, varying) = (?2, ?3, ?4, ?6, ?7, ?8, ?10, ?11, ?12, ?13, ?14, max(searched, ?15), ?16, ?17)`,
+			obstacle, varying) = (?2, ?3, ?4, ?6, ?7, ?8, ?10, ?11, ?12, ?13, ?14, ?15, ?16)`,
 		j.ID, j.Name, j.SQLHash, j.Engine, j.Server, j.Effects, j.Reason, asJSON(&j.Own), j.FirstSeen, j.LastSeen,
-		j.Runs, j.TotalSeconds, j.Times, j.Resting, searched, j.Obstacle, j.Varying)
+		j.Runs, j.TotalSeconds, j.Times, j.Resting, j.Obstacle, j.Varying)
 	return err
 }
 
@@ -126,12 +131,9 @@ func saveSighting(tx *sql.Tx, j *job.Job, r Record) error {
 	return saveCall(tx, j.ID, r.Call)
 }
 
-// countRuns adds a record's runs to the job's totals, and returns the id of its latest trial, or 0.
-func countRuns(j *job.Job, r Record) (searched int64) {
+// countRuns adds a record's runs to the job's totals.
+func countRuns(j *job.Job, r Record) {
 	for _, run := range r.Runs {
-		if run.Purpose != "" && run.Purpose != tune.Imported {
-			searched = run.ID
-		}
 		if !run.Kind.IsReal() || run.Status == tune.Running {
 			continue
 		}
@@ -147,7 +149,6 @@ func countRuns(j *job.Job, r Record) (searched int64) {
 		}
 	}
 	j.Resting = j.Resting || r.Rests
-	return searched
 }
 
 func saveCall(tx *sql.Tx, id string, c *Call) error {

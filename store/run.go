@@ -9,10 +9,10 @@ import (
 )
 
 const runColumns = `job, started, kind, status, seconds, params_json, best, study, batch, purpose, limit_seconds,
-	memory_mb, mb_seconds, vcore_seconds, wait_seconds, applications, signs_json, note, steps_json`
+	memory_mb, mb_seconds, vcore_seconds, wait_seconds, applications, signs_json, note, steps_json, change_json`
 
 const (
-	runPlaces  = `?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`
+	runPlaces  = `?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`
 	selectRuns = `SELECT id, ` + runColumns + ` FROM history_config `
 )
 
@@ -20,7 +20,7 @@ func runFields(r *job.Run) []any {
 	return []any{
 		&r.ID, &r.Job, &r.Started, (*string)(&r.Kind), (*string)(&r.Status), &r.Seconds, asJSON(&r.Params), &r.Best,
 		&r.Study, &r.Batch, (*string)(&r.Purpose), &r.LimitSeconds, &r.MemoryMB, &r.MBSeconds, &r.VcoreSeconds,
-		&r.WaitSeconds, &r.Applications, asJSON(&r.Signs), &r.Note, asJSON(&r.Steps),
+		&r.WaitSeconds, &r.Applications, asJSON(&r.Signs), &r.Note, asJSON(&r.Steps), asJSON(&r.Change),
 	}
 }
 
@@ -48,18 +48,6 @@ func (s *Store) Trials(id, study string, limit int) ([]job.Run, error) {
 // Background returns the imported and ordinary runs that may inform a search.
 func (s *Store) Background(id, study string, limit int) ([]job.Run, error) {
 	return s.latestRuns(`job = ? AND study IN (?, '') AND purpose = ?`, limit, id, study, tune.Imported)
-}
-
-// Neighbours returns the latest trials of the jobs on the same engine that were searched last.
-func (s *Store) Neighbours(j *job.Job, jobs, limit int) (neighbours [][]job.Run, err error) {
-	trials, err := all(s.db, runFields, selectRuns+`WHERE id IN (SELECT searched FROM jobs
-		WHERE searched > 0 AND id <> ? AND engine = ? ORDER BY searched DESC LIMIT ?) ORDER BY id DESC`, j.ID, j.Engine, jobs)
-	for i := 0; i < len(trials) && err == nil; i++ {
-		var runs []job.Run
-		runs, err = s.Trials(trials[i].Job, trials[i].Study, limit)
-		neighbours = append(neighbours, runs)
-	}
-	return neighbours, err
 }
 
 // RealRuns returns the latest tuned and control runs of a best, for tune.Review and tune.Saving.

@@ -15,7 +15,6 @@ import (
 	"hive-advise/internal/hive"
 	"hive-advise/internal/job"
 	"hive-advise/internal/policy"
-	"hive-advise/internal/tune"
 	"hive-advise/store"
 )
 
@@ -131,10 +130,10 @@ func (s *shim) attempt(command hive.Command, invocation call.Invocation, run *jo
 		return nil, err
 	}
 	err = guard(func() error {
-		s.in.Fill(s.cfg, run, outcome)
 		if command.Watch {
-			run.Steps = s.in.Call.StepRuns(invocation, outcome.Times, run.Status == tune.OK)
+			run.Steps = s.in.Call.StepRuns(invocation, outcome.Times, s.in.HasSucceeded(outcome))
 		}
+		s.in.Fill(s.cfg, run, outcome)
 		return nil
 	})
 	if err != nil {

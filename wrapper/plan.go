@@ -6,6 +6,7 @@ import (
 	"hive-advise/internal/display"
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/search"
 	"hive-advise/store"
@@ -62,9 +63,12 @@ func withStudy(in *intake.Intake, plan *policy.Plan) *policy.Plan {
 
 // firstStart says how the plan starts Hive.
 func firstStart(plan *policy.Plan, private call.Private) call.Start {
-	start := call.Start{Placement: plan.Placement, Marks: plan.Marks, Major: plan.Scope.HiveMajor}
+	start := call.Start{Placement: plan.Placement, Marks: plan.Marks, Major: plan.Scope.HiveMajor, Own: params.Values{}}
 	if plan.Swaps() && plan.Journal {
 		start.Own = private.Journal()
+	}
+	if plan.Counts {
+		start.Own[params.TezSummary] = "true"
 	}
 	return start
 }

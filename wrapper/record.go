@@ -71,7 +71,7 @@ func (s *shim) addVerdict(record *store.Record, verdict policy.Verdict, note str
 }
 
 func (s *shim) withdrawal(cause job.Cause, note string) *job.Withdrawal {
-	w := &job.Withdrawal{Best: s.plan.Best.ID, Why: s.words(cause), Bar: cause != job.BaselineChanged}
+	w := &job.Withdrawal{Best: s.plan.Best.ID, Why: s.words(cause), Bar: cause != job.BaselineChanged && cause != job.Outgrown, Reopens: cause == job.Outgrown}
 	if note != "" {
 		w.Why += ": " + note
 	}

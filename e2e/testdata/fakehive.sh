@@ -2,13 +2,30 @@
 # A fake hive and beeline. main_test.go lists its knobs.
 
 for script; do :; done
-if [ "$FAKE_ANSWERS" ] && grep -qs -- hive_advise_part "${script#!run }" </dev/null; then
+script=${script#!run }
+
+# answer follows an inquiry of ours, with its pauses and the files that are written during them.
+answer() {
 	exec awk '
-		/^set hivevar:hive_advise_part=/ { print substr($2, 1, length($2) - 1) }
-		/^DESCRIBE/ { print "id\tint\n# Detailed Table Information\t\nTable Type:\tMANAGED_TABLE" }
-		/^EXPLAIN AUTHORIZATION/ { print "{\"OPERATION\":\"QUERY\",\"OUTPUTS\":[\"" ENVIRON["FAKE_ANSWERS"] "\"]}" }
-		/^SELECT current_database/ { print "default" }
-		/^SELECT .row. FROM/ && !/empty/ { print "row" }' "${script#!run }"
+		function follow(file, line, word) {
+			while ((getline line <file) > 0) {
+				split(line, word, " ")
+				if (line ~ /^set hivevar:hive_advise_part=/) print word[2]
+				if (line ~ /^DESCRIBE/) print "id\tint\n# Detailed Table Information\t\nTable Type:\tMANAGED_TABLE"
+				if (line ~ /^EXPLAIN AUTHORIZATION/) print "{\"OPERATION\":\"QUERY\",\"OUTPUTS\":[\"" ENVIRON["FAKE_ANSWERS"] "\"]}"
+				if (line ~ /^SELECT current_database/) print "default"
+				if (line ~ /^SELECT .row. FROM/ && line !~ /empty/) print "row"
+				if (line ~ /^(!cat|!run|source) \/proc/) { fflush(); follow(word[2]) }
+			}
+			close(file)
+		}
+		BEGIN { RS = "[;\n]"; follow(ARGV[1]) }' "$script"
+}
+is_trial=
+if [ "$FAKE_ANSWERS" ] && grep -qs -- hive_advise_trial "$script" </dev/null; then
+	is_trial=yes
+elif [ "$FAKE_ANSWERS" ] && grep -qs -- hive_advise_part "$script" </dev/null; then
+	answer
 fi
 
 line=${0##*/} script_on_stdin=yes matched=
@@ -40,4 +57,5 @@ if [ "$FAKE_SLEEP" ]; then
 	wait
 fi
 if [ "$FAKE_SIGNAL" ]; then trap - HUP INT TERM && kill -s "$FAKE_SIGNAL" $$; fi
+if [ "$is_trial" ] && [ "${FAKE_EXIT:-0}" = 0 ]; then answer; fi
 exit "${FAKE_EXIT:-0}"

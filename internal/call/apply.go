@@ -13,6 +13,8 @@ import (
 type Mark struct {
 	Step   int // Top, or a step
 	Behind bool
+	// Runs is the path of a script that the client runs when it goes on, or "". It may be written while it waits.
+	Runs string
 }
 
 // Top is the Step of the mark before the first statement.
@@ -153,8 +155,8 @@ func (e *editor) insert(src *source, at int, mark Mark, set params.Values) {
 // commands returns one line that neither client prints anything for on stdout.
 func (e *editor) commands(mark Mark, set params.Values) string {
 	var line strings.Builder
-	if len(e.Marks) > 0 && e.Marks[0] == mark {
-		e.Marks = e.Marks[1:]
+	if len(e.Marks) > 0 && e.Marks[0].Step == mark.Step && e.Marks[0].Behind == mark.Behind {
+		mark, e.Marks = e.Marks[0], e.Marks[1:]
 		switch path := e.private.Mark(); {
 		case e.Client == Beeline:
 			// A line that starts with ! would be one command to its end.
@@ -163,6 +165,9 @@ func (e *editor) commands(mark Mark, set params.Values) string {
 			line.WriteString("!cat " + path + ";source " + e.private.Gate() + ";")
 		default:
 			line.WriteString("!cat " + path + ";")
+		}
+		if mark.Runs != "" {
+			line.WriteString(e.sourceStatement(mark.Runs))
 		}
 	}
 	assign := func(key, value string) {

@@ -29,10 +29,10 @@ func (c *Call) Connection(file func(text string) string) []string {
 
 func named(name string) func(option) bool { return func(o option) bool { return o.name == name } }
 
-// isSpent reports whether a value was only there to be substituted. A key with a dot may be for
-// Hive or a UDF to read, and one with none stays unless it is secret.
+// isSpent reports whether a value was only there to be substituted. A setting stays unless it is
+// secret. So does a key with a dot that the SQL does not read, as it is for Hive or a UDF.
 func (c *Call) isSpent(key, value string, isVariable bool) bool {
-	if !isVariable && (strings.Contains(key, ".") || c.redact().secrets.Value(key, value) == value) {
+	if !isVariable && (strings.Contains(key, ".") && !c.KeysRead[key] || c.redact().secrets.Value(key, value) == value) {
 		return false
 	}
 	refers := func(text string) bool {

@@ -15,9 +15,14 @@ func TestConnectionKeepsSecretsOutOfItsArguments(t *testing.T) {
 		"-u h/d?a.b=1;token=S#k=S --hivevar k2=S --hiveconf pwd=S": "-u h/d?a.b=1",
 		"-u h/d --hivevar k=v --hiveconf a.b=${hivevar:k}":         "-u h/d --hivevar k=v --hiveconf a.b=${hivevar:k}",
 		"-u h/d --hiveconf fs.s3a.secret.key=S":                    "-u h/d --hiveconf fs.s3a.secret.key=S",
+		"-u h/d --hiveconf pii.secret=S":                           "-u h/d",
 		"-n me -p S":                                               "-n me -p S",
 	} {
-		c, err := load(Beeline, nil, append(strings.Fields(given), "-e", "select 1")...)
+		sql := "select 1"
+		if strings.Contains(given, "pii.secret") {
+			sql = "select '${hiveconf:pii.secret}'"
+		}
+		c, err := load(Beeline, nil, append(strings.Fields(given), "-e", sql)...)
 		if err != nil {
 			t.Fatal(err)
 		}

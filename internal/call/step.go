@@ -169,7 +169,7 @@ func (c *Call) StepRuns(invocation Invocation, times []job.StepRun, succeeded bo
 		}
 		run := job.StepRun{Step: c.Steps[at].ID, Line: c.Steps[at].Line, Status: tune.Failed}
 		if i < len(times) {
-			run.Status, run.Seconds, run.Rows = tune.OK, times[i].Seconds, times[i].Rows
+			run.Status, run.Seconds, run.Rows, run.Counters = tune.OK, times[i].Seconds, times[i].Rows, times[i].Counters
 		}
 		runs = append(runs, run)
 	}

@@ -21,11 +21,11 @@ func sampleCommand(env *environment) *cli.Command {
 	return &cli.Command{
 		Name:      "sample",
 		Aliases:   []string{"parameter_sampling"},
-		Usage:     "search for a best by running a job on scratch copies and comparing its answers",
+		Usage:     "diagnose a job and prove a best, by running it on scratch copies and comparing its answers",
 		ArgsUsage: "--all | JOB[,JOB…] | -- hive ARGS…",
 		Flags: []cli.Flag{
 			jsonFlag(), commandFlag(), passwordFlag(),
-			&cli.IntFlag{Name: "rounds", Value: 20, Usage: "try at most `N` candidates for each job"},
+			&cli.IntFlag{Name: "rounds", Usage: "try up to `N` candidates for each job, searching on once its findings are used up", DefaultText: "only the findings"},
 			&cli.BoolFlag{Name: "all", Usage: "every job that can be sampled, those with the most to gain first"},
 			&cli.DurationFlag{Name: "budget", Usage: "stop after this `TIME`, such as 90m", DefaultText: "none"},
 			&cli.IntFlag{Name: "parallel", Value: 1, Usage: "sample `N` jobs at once"},
@@ -42,7 +42,7 @@ func runSample(env *environment, c *cli.Context) error {
 		Rounds: c.Int("rounds"), Budget: c.Duration("budget"), Parallel: c.Int("parallel"), Queue: c.String("queue"),
 		ScratchDatabase: c.String("scratch-database"), DryRun: c.Bool("dry-run"), All: c.Bool("all"),
 	}
-	if options.Rounds < 1 || options.Parallel < 1 || options.Budget < 0 {
+	if c.IsSet("rounds") && options.Rounds < 1 || options.Parallel < 1 || options.Budget < 0 {
 		return usageError(c, "--rounds, --parallel and --budget must be above 0")
 	}
 	home, targets, err := env.sampleTargets(c)

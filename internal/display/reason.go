@@ -1,6 +1,7 @@
 package display
 
 import (
+	"strconv"
 	"strings"
 
 	"hive-advise/internal/job"
@@ -107,6 +108,8 @@ func wording(cause job.Cause) string {
 		return "a tuned run failed"
 	case job.StruckTwice:
 		return "two runs with it have hung, been killed or failed"
+	case job.Outgrown:
+		return "a step now reads over twice as much as its values were chosen for"
 
 	case job.FallbackOff:
 		return "fallback is off"
@@ -120,4 +123,13 @@ func wording(cause job.Cause) string {
 		return "it was interrupted"
 	}
 	return ""
+}
+
+// Finding words a finding in one line.
+func Finding(f job.Finding) string {
+	where := "the whole call"
+	if f.Line > 0 {
+		where = "line " + strconv.Itoa(f.Line)
+	}
+	return Line(where + ", " + string(f.Rule) + ": " + f.Evidence + "; " + f.Fix)
 }

@@ -24,6 +24,8 @@ type Table struct {
 	Storage  map[string]string
 	External bool
 	Bases    []hiveql.Name // for a view: every table under it, once that has been asked
+	// EmptyBase names one of those in which no row was found, or is "".
+	EmptyBase string
 }
 
 // Column is a table's column, or an expression with its type.
@@ -50,6 +52,13 @@ func (t *Table) Rows() (rows int64, known bool) {
 	rows, err := strconv.ParseInt(t.Properties["numRows"], 10, 64)
 	accuracy := strings.ReplaceAll(t.Properties["COLUMN_STATS_ACCURATE"], `\`, "")
 	return rows, err == nil && rows >= 0 && strings.Contains(accuracy, `"BASIC_STATS":"true"`)
+}
+
+// Files returns how many files its writers left, empty ones too, or 0; and in how many folders.
+func (t *Table) Files() (files, folders int) {
+	files, _ = strconv.Atoi(t.Properties["numFiles"])
+	folders, _ = strconv.Atoi(t.Properties["numPartitions"])
+	return files, max(1, folders)
 }
 
 // Describe asks about tables that the job's call names, and changes nothing. A table that is not

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"time"
 
@@ -18,8 +19,9 @@ const partMarker = "hivevar:hive_advise_part"
 // to Stdout, and its limit holds until then.
 type Inquiry struct {
 	Script
-	readers []func(line string) // by part; nil to keep its lines
-	reply   Reply
+	readers   []func(line string) // by part; nil to keep its lines
+	reply     Reply
+	asksLater bool
 }
 
 // Reply is an inquiry's output.
@@ -41,11 +43,43 @@ func (q *Inquiry) Do(statements ...string) { q.Statements = append(q.Statements,
 // DoIf adds a statement that starts only if a check of the answers so far passes. The check's error
 // is otherwise the inquiry's.
 func (q *Inquiry) DoIf(check func(Reply) error, statement string) {
-	if q.checks == nil {
-		q.checks = map[int]func() error{}
-	}
-	q.checks[len(q.Statements)] = func() error { return check(q.reply) }
+	q.pause(pause{do: func(Outcome, []job.StepRun) ([]string, error) { return nil, check(q.reply) }})
 	q.Do(statement)
+}
+
+// Progress is how far an inquiry has come.
+type Progress struct {
+	Reply
+	Outcome
+	Steps []job.StepRun
+}
+
+// Then adds statements that depend on the answers so far. When Hive gets there, it waits while more
+// adds them by Do, Ask and End. Only another Then may follow.
+func (q *Inquiry) Then(more func(Progress) error) {
+	q.asksLater = true
+	q.addLater(more)
+}
+
+// Meanwhile is Then for statements that are added by Do alone. Anything may follow.
+func (q *Inquiry) Meanwhile(more func(Reply) error) {
+	q.addLater(func(p Progress) error { return more(p.Reply) })
+}
+
+func (q *Inquiry) addLater(more func(Progress) error) {
+	q.pause(pause{adds: true, do: func(sofar Outcome, steps []job.StepRun) ([]string, error) {
+		q.Statements = nil
+		err := more(Progress{q.reply, sofar, steps})
+		return q.Statements, err
+	}})
+	q.Do("")
+}
+
+func (q *Inquiry) pause(p pause) {
+	if q.pauses == nil {
+		q.pauses = map[int]pause{}
+	}
+	q.pauses[len(q.Statements)] = p
 }
 
 // Ask adds a statement whose output is wanted, and returns the number of its part.
@@ -130,7 +164,12 @@ func (t *tail) Write(data []byte) (int, error) {
 
 // Inquire runs an inquiry to its end. doing says what for, in case it fails.
 func (s *Session) Inquire(ctx context.Context, q *Inquiry, doing string) (Reply, error) {
-	last := q.End()
+	last := math.MaxInt
+	if q.asksLater {
+		q.Then(func(Progress) error { last = q.End(); return nil })
+	} else {
+		last = q.End()
+	}
 	r, outcome, _, err := s.Attempt(ctx, q)
 	switch {
 	case err != nil:

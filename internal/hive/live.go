@@ -62,6 +62,13 @@ func (l *Live) Stop() {
 	}
 }
 
+// soFar returns the report as far as it goes.
+func (l *Live) soFar() Report {
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	return l.watcher.Report
+}
+
 // Evidence returns what Hive has said since the last mark.
 func (l *Live) Evidence() Evidence {
 	l.lock.Lock()

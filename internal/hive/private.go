@@ -75,6 +75,13 @@ func (p *Private) Reader(text string) *os.File {
 // File returns the path of a file that holds a text.
 func (p *Private) File(text string) string { return pathOf(p.Reader(text)) }
 
+// Named is File for a reader that goes by the end of a name.
+func (p *Private) Named(name, text string) string {
+	path := p.folderPath() + "/" + name
+	p.Err = cmp.Or(p.Err, os.Symlink(p.File(text), path))
+	return path
+}
+
 func (p *Private) folderPath() string {
 	if p.folder == nil {
 		name, err := os.MkdirTemp("", folderPrefix)

@@ -40,8 +40,17 @@ type Script struct {
 	Stdout, Stderr io.Writer
 
 	limitEnds <-chan struct{}
-	// checks holds, by statement, what must succeed before it starts.
-	checks map[int]func() error
+	// Counts asks for all that the client can show of Tez's tasks.
+	Counts bool
+	// pauses holds, by statement, what to do while the client waits before it.
+	pauses map[int]pause
+}
+
+// pause is work of ours in the middle of a script. An error ends the script.
+type pause struct {
+	do func(sofar Outcome, steps []job.StepRun) (statements []string, err error)
+	// adds is set if it returns statements, which then run first.
+	adds bool
 }
 
 // JoinStatements makes a script's text.
@@ -60,16 +69,27 @@ func (s *Session) Run(ctx context.Context, script Script) (Outcome, []job.StepRu
 	}
 	private := &Private{}
 	defer private.Close()
-	c, err := call.Another(s.Call.Client, s.arguments(script, private), JoinStatements(script.Statements))
+	statements, blanks := slices.Clone(script.Statements), map[int]*os.File{}
+	for at, p := range script.pauses {
+		if p.adds {
+			blanks[at] = private.Reader("")
+			statements[at] = "set " + partMarker + "_pause=1"
+		}
+	}
+	c, err := call.Another(s.Call.Client, s.arguments(script, private), JoinStatements(statements))
 	if err != nil {
 		return Outcome{}, nil, err
 	}
-	start := call.Start{Own: s.values(script), Snapshot: true, Major: s.Install.Major}
+	start := call.Start{Own: s.values(script, private), Snapshot: true, Major: s.Install.Major}
 	if script.Place != nil {
 		start.Placement = script.Place(c)
 	}
-	for _, at := range slices.Sorted(maps.Keys(script.checks)) {
-		start.Marks = append(start.Marks, call.Mark{Step: at})
+	for _, at := range slices.Sorted(maps.Keys(script.pauses)) {
+		mark := call.Mark{Step: at}
+		if blanks[at] != nil {
+			mark.Runs = pathOf(blanks[at])
+		}
+		start.Marks = append(start.Marks, mark)
 	}
 	invocation := c.Apply(start, private)
 	if args := invocation.Args; c.Echoes(s.Install.Major) {
@@ -79,7 +99,12 @@ func (s *Session) Run(ctx context.Context, script Script) (Outcome, []job.StepRu
 	var failedCheck error
 	follow := func(live *Live) {
 		live.AwaitMarks(func(mark int, client *Waiting) {
-			if failedCheck = cmp.Or(failedCheck, script.checks[start.Marks[mark].Step]()); failedCheck != nil {
+			at, sofar := start.Marks[mark].Step, Outcome{Report: live.soFar()}
+			more, err := script.pauses[at].do(sofar, c.StepRuns(invocation, sofar.Times, false))
+			if err == nil && blanks[at] != nil {
+				_, err = blanks[at].WriteAt([]byte(JoinStatements(more)), 0)
+			}
+			if failedCheck = cmp.Or(failedCheck, err); failedCheck != nil {
 				live.Stop()
 			} else {
 				client.Release()
@@ -111,7 +136,7 @@ func (s *Session) arguments(script Script, private *Private) []string {
 	return words
 }
 
-func (s *Session) values(script Script) params.Values {
+func (s *Session) values(script Script, private *Private) params.Values {
 	values := params.Values{}
 	maps.Copy(values, s.Values)
 	maps.Copy(values, script.Values)
@@ -122,5 +147,26 @@ func (s *Session) values(script Script) params.Values {
 	if s.Call.Client == call.CLI {
 		values["hive.cli.errors.ignore"], values["hive.cli.print.header"] = strconv.FormatBool(script.CarriesOn), "false"
 	}
+	if script.Counts {
+		values[params.TezSummary] = "true"
+	}
+	if script.Counts && s.Call.Client == call.CLI {
+		// Hive 4's classic CLI shows no progress otherwise, and every version keeps the counters for its log.
+		values["hive.server2.in.place.progress"], values["hive.log4j.file"] = "false", private.Named("log.properties", countersToStderr)
+	}
 	return values
 }
+
+// countersToStderr is a configuration for Log4j 2. Its last line is for Hive 1.2, which has Log4j 1.
+const countersToStderr = `status = error
+appender.stderr.type = Console
+appender.stderr.name = stderr
+appender.stderr.target = SYSTEM_ERR
+appender.stderr.layout.type = PatternLayout
+appender.stderr.layout.pattern = %m%n
+rootLogger.level = OFF
+logger.tez.name = org.apache.hadoop.hive.ql.exec.tez.TezTask
+logger.tez.level = INFO
+logger.tez.appenderRef.stderr.ref = stderr
+log4j.threshold = OFF
+`

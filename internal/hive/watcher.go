@@ -16,19 +16,19 @@ const (
 	maxApplications = 1000
 	maxNames        = 100
 	maxTimes        = 100_000
+	maxCounted      = 1000 // statements whose counters are kept
 )
 
 // watcher builds a Report from stderr, in memory that does not grow with it.
 type watcher struct {
 	Report
 	// isEcho reports whether a text is part of the script. It may be nil.
-	isEcho        func(text string) bool
-	lines         lineSplitter
-	queryID       string
-	justFailed    bool // no other query has started since the last failure
-	uncaught      bool // the client's main thread has died
-	tasks         taskClock
-	reducerInputs string // the last reducer whose input counters were printed
+	isEcho     func(text string) bool
+	lines      lineSplitter
+	queryID    string
+	justFailed bool // no other query has started since the last failure
+	uncaught   bool // the client's main thread has died
+	counters   counterReader
 }
 
 // lineSplitter hands on whole lines, however they are cut into reads.
@@ -53,7 +53,7 @@ func (w *watcher) write(data []byte) { w.lines.split(data, w.read) }
 
 func (w *watcher) finish() Report {
 	w.write([]byte{'\n'})
-	w.Signs.MapSeconds, w.Signs.ReduceSeconds = w.tasks.total()
+	w.addSigns(w.counters.take())
 	return w.Report
 }
 
@@ -118,9 +118,12 @@ func (w *watcher) read(line string) {
 	after.readFailure(line, message)
 	after.readStatement(line, message)
 	if !after.differsInEvidence(w) || w.isEcho == nil || !w.isEcho(line) {
+		hasEnded := len(after.Times) > len(w.Times)
 		*w = after
-		w.readProgress(message)
-		w.tasks.read(message, time.Now)
+		w.readApplication(message)
+		if w.counters.read(message, time.Now); hasEnded {
+			w.endStatement()
+		}
 	}
 	w.Last.Published, w.Last.Loaded = after.Last.Published, after.Last.Loaded // to err on this side costs only a resumption
 }
@@ -165,8 +168,24 @@ func (w *watcher) addTime(text, rows string) {
 	w.Times = append(w.Times, job.StepRun{Seconds: seconds, Rows: count})
 }
 
-func (w *watcher) readProgress(line string) {
-	signs := &w.Signs
+func (w *watcher) endStatement() {
+	counters := w.counters.take()
+	if w.addSigns(counters); len(w.Times) <= maxCounted {
+		w.Times[len(w.Times)-1].Counters = counters
+	}
+}
+
+func (w *watcher) addSigns(counters *job.Counters) {
+	for i := 0; counters != nil && i < len(counters.Stages); i++ {
+		if s, signs := counters.Stages[i], &w.Signs; s.Reduces {
+			signs.Reducers, signs.ReduceSeconds = max(signs.Reducers, s.Tasks), signs.ReduceSeconds+s.Busy
+		} else {
+			signs.Maps, signs.MapSeconds = max(signs.Maps, s.Tasks), signs.MapSeconds+s.Busy
+		}
+	}
+}
+
+func (w *watcher) readApplication(line string) {
 	switch {
 	case strings.HasPrefix(line, "Starting Job = job_"):
 		w.Engine = "mr"
@@ -174,37 +193,6 @@ func (w *watcher) readProgress(line string) {
 	case strings.HasPrefix(line, "Status: Running (Executing on YARN"):
 		w.Engine = "tez"
 		w.addApplication(wordAfter(line, "App id "))
-	case strings.HasPrefix(line, "Launching Job "):
-		signs.Jobs++
-	case strings.HasPrefix(line, "Hadoop job information"):
-		signs.Maps = max(signs.Maps, numberAfter(line, "number of mappers: "))
-		signs.Reducers = max(signs.Reducers, numberAfter(line, "number of reducers: "))
-	case strings.HasPrefix(line, "Stage-Stage-"):
-		signs.InputBytes = max(signs.InputBytes, numberAfter(line, "HDFS Read: "))
-	case strings.HasPrefix(line, "HDFS_BYTES_READ: "), strings.HasPrefix(line, "INPUT_SPLIT_LENGTH_BYTES: "):
-		signs.InputBytes = max(signs.InputBytes, numberAfter(line, ": "))
-	case strings.HasPrefix(line, "ADDITIONAL_SPILL_COUNT: "):
-		signs.Spilled = signs.Spilled || numberAfter(line, ": ") > 0
-	case strings.Contains(line, "local task to process map join"), strings.HasPrefix(line, "TaskCounter_Map_") && strings.Contains(line, "_INPUT_Map_"):
-		signs.MapJoin = true
-	case strings.HasPrefix(line, "TaskCounter_Reducer_"):
-		if reducer, _, isInput := strings.Cut(line, "_INPUT_"); isInput {
-			signs.ShuffleJoin = signs.ShuffleJoin || reducer == w.reducerInputs
-			w.reducerInputs = reducer
-		}
-	case strings.HasPrefix(line, "Map "):
-		w.readVertices(line)
-	}
-}
-
-// readVertices reads Tez's plain progress line: "Map 1: 3(+2)/10<TAB>Reducer 2: 0/1".
-func (w *watcher) readVertices(line string) {
-	for vertex := range strings.SplitSeq(line, "\t") {
-		if tasks := numberAfter(vertex, "/"); strings.HasPrefix(vertex, "Map ") {
-			w.Signs.Maps = max(w.Signs.Maps, tasks)
-		} else {
-			w.Signs.Reducers = max(w.Signs.Reducers, tasks)
-		}
 	}
 }
 

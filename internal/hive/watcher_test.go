@@ -58,13 +58,12 @@ func TestWatcher(t *testing.T) {
 		"MapReduce": {
 			"Launching Job 1 out of 1\nStarting Job = job_17_0003, Tracking URL = x\nStarting Job = job_local1_0001, x\n" +
 				"Hadoop job information for Stage-1: number of mappers: 12; number of reducers: 3\nStage-Stage-1: Map: 12 HDFS Read: 900 HDFS Write: 1 SUCCESS\n",
-			Report{Engine: "mr", Applications: []string{"application_17_0003"}, Signs: job.Signs{Jobs: 1, Maps: 12, Reducers: 3, InputBytes: 900, MapSeconds: 24}},
+			Report{Engine: "mr", Applications: []string{"application_17_0003"}, Signs: job.Signs{Maps: 12, Reducers: 3, MapSeconds: 24, ReduceSeconds: 6}},
 		},
 		"Tez behind Beeline": {
 			strings.Repeat("INFO  : Status: Running (Executing on YARN cluster with App id application_17_0004)\n", 2) +
-				"INFO  : Map 1: 3(+2,-1)/10\tReducer 2: 0/4\nINFO  :    ADDITIONAL_SPILL_COUNT: 2\n" +
-				"INFO  : TaskCounter_Reducer_2_INPUT_Map_1:\nINFO  : TaskCounter_Reducer_2_INPUT_Map_3:\n",
-			Report{Engine: "tez", Applications: []string{"application_17_0004"}, Signs: job.Signs{Maps: 10, Reducers: 4, Spilled: true, ShuffleJoin: true}},
+				"INFO  : Map 1: 3(+2,-1)/10\tReducer 2: 0/4\n",
+			Report{Engine: "tez", Applications: []string{"application_17_0004"}, Signs: job.Signs{Maps: 10, Reducers: 4}},
 		},
 	} {
 		for _, chunk := range []int{1, 7, 1 << 20} {

@@ -121,6 +121,27 @@ func (s *Statement) DependsOnOrder() bool {
 	return false
 }
 
+// OnlyAggregates reports whether all that a query gives is counts, sums and the like, so that the
+// order in which it reads its rows cannot show.
+func (s *Statement) OnlyAggregates() bool {
+	tree := s.Tree()
+	return tree != nil && !s.DependsOnOrder() && !slices.ContainsFunc(tree.Blocks, func(b *Block) bool {
+		isKnown := func(e *Expr) bool {
+			return e.Kind == CallExpr && e.Over == nil && slices.Contains([]string{"count", "sum", "min", "max", "avg"}, e.Name)
+		}
+		aggregates, callsOthers := len(b.GroupBy.Exprs) > 0, false
+		for _, item := range b.Select {
+			item.Expr.Inspect(func(e *Expr) bool {
+				aggregates = aggregates || isKnown(e)
+				// A function of aggregates is no aggregate itself.
+				callsOthers = callsOthers || e.Kind == CallExpr && !isKnown(e) && !slices.ContainsFunc(e.Args, isKnown)
+				return !isKnown(e) && e.Kind != SubqueryExpr
+			})
+		}
+		return !aggregates || callsOthers
+	})
+}
+
 // MostUsesOfCTE returns how often the statement names the CTE that it uses most, or 0. Hive may
 // store such a CTE in a table of its own first.
 func (s *Statement) MostUsesOfCTE() (most int) {

@@ -94,8 +94,12 @@ func (p *parser) export(from int) {
 		return
 	}
 	write := Write{Ref: Ref{Span: p.span(from, p.at)}, Directory: p.text()}
-	p.rowFormat()
-	if at := p.at; p.phrase("stored", "as") {
+	at := p.at
+	isDelimited := p.Has(at, "row", "format", "delimited")
+	if p.rowFormat(); isDelimited {
+		at = p.at // a SerDe goes with its format
+	}
+	if p.phrase("stored", "as") {
 		p.fileFormat()
 		write.StoredAs = p.span(at, p.at-1)
 	}

@@ -155,7 +155,7 @@ func (im *importer) run(in *intake.Intake, m member) *job.Run {
 		Kind: job.Imported, Purpose: tune.Imported, Status: tune.OK, Study: then.Study(),
 		Params: im.changes(m.main(), in.Scope, in.Scope.Searchable()),
 	}
-	run.Signs = m.signs(in.Scope, run.Params)
+	run.Signs, run.Steps = m.signs(), m.steps(in, run.Params)
 	run.MemoryMB = in.Scope.Memory(run.Params, run.Load())
 	if failure := m.failure(); failure != nil {
 		run.Status = tune.Failed
@@ -181,20 +181,4 @@ func (s *session) applications() []string {
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
-}
-
-func (s *session) signs(scope *params.Scope, change params.Values) (signs job.Signs) {
-	for _, statement := range s.statements {
-		counters, buffer := statement.Counters, params.MRSort
-		if statement.Engine == history.EngineTez {
-			buffer = params.TezSort
-		}
-		signs.Jobs += int64(len(statement.ApplicationIDs))
-		signs.Maps, signs.Reducers = max(signs.Maps, counters.Maps), max(signs.Reducers, counters.Reduces)
-		signs.InputBytes = max(signs.InputBytes, counters.InputBytes)
-		// Every shuffled record counts as spilled once. It takes more than fills the buffer to spill again.
-		perMap := float64(counters.ShuffleBytes) / float64(max(counters.Maps, 1))
-		signs.Spilled = signs.Spilled || counters.SpilledRecords > 0 && counters.Maps > 0 && perMap > scope.Number(change, buffer)*(1<<20)
-	}
-	return signs
 }

@@ -13,13 +13,17 @@ import (
 	"hive-advise/store"
 )
 
-func TestCountersBecomeSigns(t *testing.T) {
+func TestCountersGoToTheirStep(t *testing.T) {
 	g := newGateway(t)
 	g.load(Options{}, logged(0, script, func(r *history.Run) {
-		r.Counters = history.Counters{Maps: 2, Reduces: 3, InputBytes: 5e9, SpilledRecords: 1e6, ShuffleBytes: 1e9}
+		if !r.NoJobs {
+			r.Counters = history.Counters{Maps: 2, Reduces: 3, InputBytes: 5e9, SpilledRecords: 1e6, ShuffleBytes: 1e9}
+		}
 	}))
 	run := g.runs(g.call("hive", "--database", "shop", "-e", script))[0]
-	same(t, run.Signs, job.Signs{Spilled: true, Jobs: 2, Maps: 2, Reducers: 3, InputBytes: 5e9})
+	same(t, run.Signs, job.Signs{Maps: 2, Reducers: 3})
+	same(t, len(run.Steps), 2)
+	same(t, run.Steps[1].Counters.SpilledBytes, 1e9)
 }
 
 func TestYARNIsAskedOnlyAboutACallsOwnApplications(t *testing.T) {

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	"hive-advise/internal/config"
@@ -40,12 +41,17 @@ func Objective(cfg *config.Config, j *job.Job) tune.Objective {
 	return tune.Objective(cmp.Or(j.Objective, cfg.Objective))
 }
 
-// Fill completes a run of this call from its outcome.
+// HasSucceeded reports whether a run of this call did its work.
+func (in *Intake) HasSucceeded(outcome hive.Outcome) bool {
+	return outcome.Succeeded(in.Call.CarriesOn) && !outcome.Cancelled && !outcome.TimedOut
+}
+
+// Fill completes a run of this call, which has its steps, from its outcome.
 func (in *Intake) Fill(cfg *config.Config, run *job.Run, outcome hive.Outcome) {
 	run.Seconds, run.Signs = outcome.Seconds, outcome.Signs
-	run.MemoryMB = in.Scope.Memory(run.Params, run.Load())
+	run.MemoryMB = in.memory(run)
 	switch {
-	case outcome.Succeeded(in.Call.CarriesOn) && !outcome.Cancelled && !outcome.TimedOut:
+	case in.HasSucceeded(outcome):
 		run.Status = tune.OK
 	case outcome.TimedOut && !outcome.Cancelled:
 		run.Status = tune.TimedOut
@@ -57,4 +63,18 @@ func (in *Intake) Fill(cfg *config.Config, run *job.Run, outcome hive.Outcome) {
 	if len(cfg.ResourceManagers) > 0 {
 		run.Applications = strings.Join(outcome.Applications, " ")
 	}
+}
+
+// memory estimates the megabytes that a run held. Each step counts by its time, or equally if that is not known.
+func (in *Intake) memory(run *job.Run) float64 {
+	var sum, weights float64
+	for _, view := range in.views() {
+		var id job.StepID
+		if view.Step >= 0 {
+			id = in.Call.Steps[view.Step].ID
+		}
+		weight := run.Step(id).Seconds + 1e-3
+		sum, weights = sum+weight*view.Memory(run.Patch().For(id), run.Load()), weights+weight
+	}
+	return math.Round(sum / weights)
 }

@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 
 	"hive-advise/internal/params"
 	"hive-advise/internal/tune"
@@ -42,25 +43,41 @@ type Best struct {
 // Patch returns the values that the best changes.
 func (b *Best) Patch() Patch { return Patch{b.Params, b.Steps} }
 
+// Searched returns the keys that no finding accounts for.
+func (b *Best) Searched() []string {
+	explained := PatchOf(b.Reasons, nil).Keys()
+	return slices.DeleteFunc(b.Patch().Keys(), func(key string) bool { return slices.Contains(explained, key) })
+}
+
 // Proof is the evidence for a set of values. A pin has none.
 type Proof struct {
 	Objective string `json:"objective,omitempty"`
 	// Gain is the original's time or cost over the set's. Low and High bound it.
-	Gain     float64            `json:"gain,omitempty"`
-	Low      float64            `json:"gain_low,omitempty"`
-	High     float64            `json:"gain_high,omitempty"`
-	Seconds  float64            `json:"seconds,omitempty"`
-	Evidence []int64            `json:"evidence,omitempty"` // run ids
-	Shares   map[string]float64 `json:"shares,omitempty"`   // each parameter's part of the gain
+	Gain     float64 `json:"gain,omitempty"`
+	Low      float64 `json:"gain_low,omitempty"`
+	High     float64 `json:"gain_high,omitempty"`
+	Seconds  float64 `json:"seconds,omitempty"`
+	Evidence []int64 `json:"evidence,omitempty"` // run ids
+	// Faster and Leaner are the original's time, and its memory × time, over the set's, where both were measured.
+	Faster float64 `json:"time_gain,omitempty"`
+	Leaner float64 `json:"memory_gain,omitempty"`
+	// Reasons are the findings behind its values. Any other value is there for what the search measured.
+	Reasons []Finding `json:"reasons,omitempty"`
+	// Inputs is how much each tuned stage read, by step and stage.
+	Inputs map[StepID]map[string]int64 `json:"inputs,omitempty"`
 }
 
 // Describe returns the gain with its interval, in words.
 func (p Proof) Describe() string {
-	comparison := "as fast"
+	comparison, other, otherGain := "as fast", "as cheap", p.Leaner
 	if p.Objective == string(tune.Cost) {
-		comparison = "as cheap"
+		comparison, other, otherGain = other, comparison, p.Faster
 	}
-	return fmt.Sprintf("%.2f× %s (%.2f to %.2f)", p.Gain, comparison, p.Low, p.High)
+	text := fmt.Sprintf("%.2f× %s (%.2f to %.2f)", p.Gain, comparison, p.Low, p.High)
+	if otherGain > 0 {
+		text += fmt.Sprintf(" and %.2f× %s", otherGain, other)
+	}
+	return text
 }
 
 // Withdrawal ends a best.
@@ -68,6 +85,8 @@ type Withdrawal struct {
 	Best int64
 	Why  string
 	Bar  bool
+	// Reopens is set if sampling is to look at the job again.
+	Reopens bool
 }
 
 // RealRuns turns a best's tuned and control runs into the tuner's terms.

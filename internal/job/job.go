@@ -78,12 +78,20 @@ type Notes struct {
 	CheckProblem string `json:"check_problem,omitempty"`
 	// Site holds the values that Hive reported for keys that the call leaves unset.
 	Site params.Values `json:"site,omitempty"`
+	// Room is what the job's queue could give it when it was last sampled.
+	Room Room `json:"room,omitzero"`
 	// WrongKeys are those that changed the job's answer.
 	WrongKeys []string `json:"wrong_keys,omitempty"`
 	// UnstableSQL is the SQL hash for which the original disagreed with itself.
 	UnstableSQL string `json:"unstable_sql,omitempty"`
 	// SettledStudy is the study whose search has stopped by itself.
 	SettledStudy string `json:"settled_study,omitempty"`
+}
+
+// Room is a part of a cluster. It is zero if it is not known.
+type Room struct {
+	MB    float64 `json:"mb"`
+	Cores float64 `json:"cores"`
 }
 
 // TableKind says what a write that fails before its move leaves in a table.

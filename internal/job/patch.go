@@ -38,6 +38,9 @@ func (p Patch) For(step StepID) params.Values {
 	return values
 }
 
+// IsEmpty reports whether the patch changes nothing.
+func (p Patch) IsEmpty() bool { return len(p.Params) == 0 && len(p.Steps) == 0 }
+
 // Keys returns every key that the patch changes, in order.
 func (p Patch) Keys() []string {
 	keys := p.Params.Keys()

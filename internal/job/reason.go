@@ -70,11 +70,12 @@ const (
 	OriginalSucceeded
 	FailedForGood
 	StruckTwice
+	Outgrown
 )
 
 // Why a failed run is not finished.
 const (
-	FallbackOff Cause = iota + StruckTwice + 1
+	FallbackOff Cause = iota + Outgrown + 1
 	MayHaveStored
 	HasPrinted
 	UntunedStep

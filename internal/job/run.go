@@ -39,7 +39,8 @@ type Run struct {
 	Status  tune.Status   `json:"status"`
 	Seconds float64       `json:"seconds"`
 	Params  params.Values `json:"params"`
-	Best    int64         `json:"best,omitempty"`
+	Change
+	Best int64 `json:"best,omitempty"`
 
 	Study        string       `json:"study,omitempty"`
 	Batch        int          `json:"batch,omitempty"`
@@ -58,6 +59,26 @@ type Run struct {
 	Note  string    `json:"note,omitempty"`
 }
 
+// Change is what a run changed besides its Params, and why.
+type Change struct {
+	StepParams []StepPatch `json:"step_params,omitempty"`
+	// Findings are those that a trial put to the test.
+	Findings []Finding `json:"findings,omitempty"`
+}
+
+// Patch returns all the values that the run changed.
+func (r *Run) Patch() Patch { return Patch{r.Params, r.StepParams} }
+
+// Step returns a step's part in the run, which is empty if it had none.
+func (r *Run) Step(id StepID) StepRun {
+	for _, step := range r.Steps {
+		if step.Step == id {
+			return step
+		}
+	}
+	return StepRun{}
+}
+
 // StepRun is one step's part in a run.
 type StepRun struct {
 	Step    StepID      `json:"step"`
@@ -65,7 +86,11 @@ type StepRun struct {
 	Status  tune.Status `json:"status"`
 	Seconds float64     `json:"seconds,omitempty"`
 	// Rows is how many it printed or wrote, where the client said so.
-	Rows int64 `json:"rows,omitempty"`
+	Rows     int64     `json:"rows,omitempty"`
+	Counters *Counters `json:"counters,omitempty"`
+	// Plan and KeepsFiles are there only for trials. The latter is set if a later step could show the files that it writes.
+	Plan       *QueryPlan `json:"plan,omitempty"`
+	KeepsFiles bool       `json:"keeps_files,omitempty"`
 }
 
 // IsPartial reports whether the run only finished what another had begun, so that its time is not the job's.
@@ -99,16 +124,13 @@ func (r *Run) Cost() (mbSeconds float64, measured bool) {
 	return r.MemoryMB * r.WorkSeconds(), false
 }
 
-// Signs is what a run shows about its shape. The search's prior reads it.
+// Signs is what a run shows of itself as a whole.
 type Signs struct {
-	OutOfMemory bool  `json:"out_of_memory,omitempty"`
-	Spilled     bool  `json:"spilled,omitempty"`
-	ShuffleJoin bool  `json:"shuffle_join,omitempty"`
-	MapJoin     bool  `json:"map_join,omitempty"`
-	Jobs        int64 `json:"jobs,omitempty"`
-	Maps        int64 `json:"maps,omitempty"`     // in the widest stage
-	Reducers    int64 `json:"reducers,omitempty"` // likewise
-	InputBytes  int64 `json:"input_bytes,omitempty"`
+	OutOfMemory bool `json:"out_of_memory,omitempty"`
+	// SplitFiles is set if it gave the original's rows, but several files where that has one.
+	SplitFiles bool  `json:"split_files,omitempty"`
+	Maps       int64 `json:"maps,omitempty"`     // in the widest stage
+	Reducers   int64 `json:"reducers,omitempty"` // likewise
 	// These add up the time for which tasks held their containers, as far as the client showed it.
 	MapSeconds    float64 `json:"map_seconds,omitempty"`
 	ReduceSeconds float64 `json:"reduce_seconds,omitempty"`

@@ -58,7 +58,14 @@ const (
 	DirectJoin    = "hive.auto.convert.join.noconditionaltask"
 	MapJoinSize   = "hive.auto.convert.join.noconditionaltask.size"
 	Parallel      = "hive.exec.parallel"
+	SkewJoin      = "hive.optimize.skewjoin"
+	MapGrouping   = "hive.map.aggr"
+	MinReduction  = "hive.map.aggr.hash.min.reduction"
+	Vectorized    = "hive.vectorized.execution.enabled"
+	Optimiser     = "hive.cbo.enable"
+	PollInterval  = "hive.exec.counters.pull.interval"
 
+	TezSummary        = "hive.tez.exec.print.summary"
 	OperationLog      = "hive.server2.logging.operation.enabled"
 	OperationLogLevel = "hive.server2.logging.operation.level"
 )
@@ -98,7 +105,7 @@ var catalogue = [...]Key{
 	{Name: "mapreduce.reduce.shuffle.memory.limit.percent", Class: Resource, Engine: MapReduce, Default: "0.25"},
 	{Name: "mapreduce.reduce.input.buffer.percent", Class: Resource, Engine: MapReduce, Default: "0"},
 	{Name: "mapreduce.map.output.compress", Class: Resource, Engine: MapReduce, Default: "false"},
-	{Name: "hive.exec.counters.pull.interval", Class: Resource, Engine: MapReduce, Default: "1000"},
+	{Name: PollInterval, Class: Resource, Engine: MapReduce, Default: "1000"},
 	{Name: "hive.exec.compress.intermediate", Class: Resource, Default: "false"},
 
 	// These follow a container size and are never searched.
@@ -120,7 +127,7 @@ var catalogue = [...]Key{
 	{Name: "tez.grouping.split-waves", Class: Plan, Engine: Tez, Default: "1.7"},
 	{Name: GroupingMin, Class: Plan, Engine: Tez, Unit: 1, Default: "52428800"},
 	{Name: GroupingMax, Class: Plan, Engine: Tez, Unit: 1, Default: "1073741824"},
-	{Name: SplitMax, Class: Plan, Engine: MapReduce, Unit: 1, Default: "256000000"},
+	{Name: SplitMax, Class: Plan, Unit: 1, Default: "256000000"}, // Tez groups the splits that this cuts
 	{Name: SplitMin, Class: Plan, Engine: MapReduce, Unit: 1, Default: "1"},
 	{Name: SplitPerNode, Class: Plan, Engine: MapReduce, Unit: 1, Default: "1"},
 	{Name: SplitPerRack, Class: Plan, Engine: MapReduce, Unit: 1, Default: "1"},
@@ -130,8 +137,8 @@ var catalogue = [...]Key{
 	{Name: DirectJoin, Class: Plan, Default: "true"},
 	{Name: MapJoinSize, Class: Plan, Unit: 1, Default: "10000000"},
 	{Name: "hive.mapjoin.smalltable.filesize", Class: Plan, Engine: MapReduce, Unit: 1, Default: "25000000"},
-	{Name: "hive.optimize.skewjoin", Class: Plan, Engine: MapReduce, Default: "false"},
-	{Name: "hive.map.aggr.hash.min.reduction", Class: Plan, Default: "0.5", ChangedIn: 4, NewDefault: "0.99"},
+	{Name: SkewJoin, Class: Plan, Engine: MapReduce, Default: "false"},
+	{Name: MinReduction, Class: Plan, Default: "0.5", ChangedIn: 4, NewDefault: "0.99"},
 	{Name: "hive.map.aggr.hash.percentmemory", Class: Plan, Default: "0.5"},
 	{Name: "hive.exec.mode.local.auto", Class: Plan, Engine: MapReduce, Default: "false"},
 	{Name: "hive.optimize.sort.dynamic.partition.threshold", Class: Plan, Default: "0"},
@@ -146,10 +153,10 @@ var catalogue = [...]Key{
 	{Name: "hive.merge.size.per.task", Class: Risky, Unit: 1, Default: "256000000"},
 	{Name: "hive.merge.smallfiles.avgsize", Class: Risky, Unit: 1, Default: "16000000"},
 	{Name: "hive.limit.optimize.enable", Class: Risky, Default: "false"},
-	{Name: "hive.cbo.enable", Class: Risky, Default: "true"},
-	{Name: "hive.map.aggr", Class: Risky, Default: "true"},
+	{Name: Optimiser, Class: Risky, Default: "true"},
+	{Name: MapGrouping, Class: Risky, Default: "true"},
 	{Name: "hive.groupby.skewindata", Class: Risky, Default: "false"},
-	{Name: "hive.vectorized.execution.enabled", Class: Risky, Default: "false", ChangedIn: 3, NewDefault: "true"},
+	{Name: Vectorized, Class: Risky, Default: "false", ChangedIn: 3, NewDefault: "true"},
 	{Name: "hive.vectorized.execution.reduce.enabled", Class: Risky, Default: "true"},
 	{Name: "hive.optimize.sort.dynamic.partition", Class: Risky, Default: "false"},
 	{Name: "hive.optimize.bucketmapjoin", Class: Risky, Default: "false"},

@@ -86,7 +86,7 @@ func (b *brokenRule) Error() string {
 }
 
 func (c *checker) fitsHeap(rule *HeapRule) {
-	isOff := func(key string) bool { return strings.EqualFold(c.effective(c.change, key), "false") }
+	isOff := func(key string) bool { return c.IsOff(c.change, key) }
 	if c.err != nil || !c.touches(rule.Key, rule.Container) && !c.touches(rule.Switches...) || slices.ContainsFunc(rule.Switches, isOff) {
 		return
 	}

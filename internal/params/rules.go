@@ -2,7 +2,7 @@ package params
 
 import "math"
 
-// This file is the table of memory rules. pin, the search and its prior, lint and size all read
+// This file is the table of memory rules. pin, the search, the findings, lint and size all read
 // it, and hold no bound of their own.
 
 const (
@@ -95,6 +95,11 @@ func (r *HeapRule) Megabytes(value float64) float64 {
 // Fits reports whether a value is within the rule's share of a heap. Nothing may fill the heap.
 func (r *HeapRule) Fits(value, heap float64) bool {
 	return r.Megabytes(value) < heap && r.Megabytes(value)*r.Limit.of <= heap*r.Limit.parts
+}
+
+// HeapFor returns the least heap in which a value Fits.
+func (r *HeapRule) HeapFor(value float64) float64 {
+	return r.Megabytes(value)*r.Limit.of/r.Limit.parts + 1
 }
 
 // TooLarge reports whether a value is above what any heap allows.

@@ -144,8 +144,16 @@ func (s *Scope) Number(change Values, key string) float64 {
 }
 
 // Original returns the parameter's value in the unchanged command.
-func (s *Scope) Original(p *Param) float64 {
-	if value, err := p.Parse(s.effective(nil, p.Name)); err == nil {
+func (s *Scope) Original(p *Param) float64 { return s.InForce(nil, p) }
+
+// IsOff reports whether a switch is known to be off under a change.
+func (s *Scope) IsOff(change Values, key string) bool {
+	return strings.EqualFold(s.effective(change, key), "false")
+}
+
+// InForce returns the parameter's value under a change.
+func (s *Scope) InForce(change Values, p *Param) float64 {
+	if value, err := p.Parse(s.effective(change, p.Name)); err == nil {
 		return value
 	}
 	return p.StandIn

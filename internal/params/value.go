@@ -94,3 +94,11 @@ func (p *Param) Format(value float64) string {
 	}
 	return strconv.FormatFloat(value, 'f', -1, 64)
 }
+
+// Format is Param.Format for a key that tuning.yml need not list.
+func (k Key) Format(value float64) string {
+	if k.Default == "true" || k.Default == "false" {
+		return strconv.FormatBool(value != 0)
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64)
+}

@@ -35,8 +35,10 @@ type Plan struct {
 	Run       job.Run
 	Placement call.Placement
 	Marks     []call.Mark
-	Best      *job.Best // the one that is used, withheld or withdrawn, or nil
-	Reason    job.Reason
+	// Counts is set if Tez is to print its summary, which shows how much each step reads.
+	Counts bool
+	Best   *job.Best // the one that is used, withheld or withdrawn, or nil
+	Reason job.Reason
 	// Withholds is set if Reason keeps the best from this call, and Withdraws if it ends the best.
 	Withholds, Withdraws bool
 }
@@ -51,7 +53,7 @@ func Untuned(s Subject, reason job.Reason) *Plan {
 
 // MayLearn reports whether the call could be a trial of the search.
 func MayLearn(s Subject, h History) bool {
-	return h.IsKnown && Mode(s.Job, h.DefaultMode) == job.LearnMode && (h.Best == nil || h.Best.Source != job.Pinned) &&
+	return h.IsKnown && Mode(s.Job, h.DefaultMode) == job.LearnMode && h.Best == nil &&
 		s.hasSteadyAnswer() && s.whyUntuned(h, s.Reach()).IsZero()
 }
 
@@ -116,14 +118,14 @@ func decideTrial(s Subject, trial job.Run) *Plan {
 	if reach.Recovery == Abandon {
 		return nil
 	}
-	if len(trial.Params) == 0 {
+	if trial.Patch().IsEmpty() {
 		return &Plan{Subject: s, Run: trial, Reason: job.Reason{Cause: job.TimesOriginal}}
 	}
-	plan := tuned(s, reach, job.Patch{Params: trial.Params})
+	plan := tuned(s, reach, trial.Patch())
 	if !plan.Swaps() {
 		return nil
 	}
-	plan.Run, plan.Reason = trial, job.Reason{Cause: job.TriesCandidate}
+	plan.Run, plan.Reason, plan.Counts = trial, job.Reason{Cause: job.TriesCandidate}, s.maySummarise(reach)
 	return plan
 }
 
@@ -151,13 +153,21 @@ func decideBest(s Subject, h History) *Plan {
 		plan.Run.Kind = job.Control
 	default:
 		plan.Reason = job.Reason{Cause: job.UsesBest}
-		plan.Run = job.Run{Kind: job.Tuned, Params: plan.Placement.Applied.Params}
+		plan.Run = job.Run{Kind: job.Tuned, Params: plan.Placement.Applied.Params, Change: job.Change{StepParams: plan.Placement.Applied.Steps}}
+		plan.Counts = len(best.Inputs) > 0 && s.maySummarise(reach)
 		if usual := usualSeconds(s.Job, best); usual > 0 {
 			plan.Run.LimitSeconds = limitFactor*usual + limitSeconds
 		}
 	}
 	plan.Best, plan.Run.Best = best, best.ID
 	return plan
+}
+
+// maySummarise reports whether Tez's summary can be turned on with no effect but more lines on stderr.
+func (s Subject) maySummarise(reach Reach) bool {
+	_, isChosen := s.Scope.Explicit(params.TezSummary)
+	return !isChosen && !s.Call.Silent && !s.Scope.Read[params.TezSummary] && !slices.Contains(s.Scope.Refused, params.TezSummary) &&
+		slices.ContainsFunc(reach.Views, func(v call.View) bool { return v.Engine == params.Tez })
 }
 
 func tuned(s Subject, reach Reach, patch job.Patch) *Plan {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"syscall"
 
 	"hive-advise/internal/job"
@@ -17,7 +18,7 @@ const (
 
 // Verdict is what a tuned call means for its best and for the job's next call.
 type Verdict struct {
-	// Withdrawal is why the best ends, and is not tried again.
+	// Withdrawal is why the best ends.
 	Withdrawal job.Cause
 	// Strikes is set if the best is suspected of a hang, a kill or a failure that could not be put to the test.
 	Strikes bool
@@ -38,6 +39,9 @@ func Judge(p *Plan, first Attempt, second *Attempt) Verdict {
 		}
 	}
 	if first.Status == tune.OK {
+		if p.Run.Best != 0 && hasOutgrown(p.Best, &p.Run) {
+			v.Withdrawal = job.Outgrown
+		}
 		return v
 	}
 	finished := second != nil && second.Status == tune.OK
@@ -63,6 +67,19 @@ func Judge(p *Plan, first Attempt, second *Attempt) Verdict {
 		v.Discards, v.Strikes = true, second.Status == tune.Failed && second.ErrorCode != first.ErrorCode
 	}
 	return p.bound(v)
+}
+
+// hasOutgrown reports whether a stage now reads so much more that the best's sizes may soon fail.
+func hasOutgrown(best *job.Best, run *job.Run) bool {
+	const growth, notableRows, notableBytes = 2, 500_000, 64 << 20
+	for id, before := range best.Inputs {
+		if counters := run.Step(id).Counters; counters != nil && slices.ContainsFunc(counters.Stages, func(s job.Stage) bool {
+			return !s.Reduces && before[s.Name] > 0 && s.Input() > growth*before[s.Name] && (s.Rows >= notableRows || s.Bytes >= notableBytes)
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // JudgeLost is Judge for a call whose shim was killed.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -47,10 +48,10 @@ type chapter struct {
 }
 
 type change struct {
-	Key   string  `json:"key"`
-	From  string  `json:"from,omitempty"` // "" if the call leaves it to the cluster
-	To    string  `json:"to"`
-	Share float64 `json:"share,omitempty"`
+	Key  string `json:"key"`
+	From string `json:"from,omitempty"` // "" if the call leaves it to the cluster
+	To   string `json:"to"`
+	Why  string `json:"why,omitempty"`
 }
 
 // plot holds runs column by column, at about a dozen bytes each.
@@ -86,8 +87,19 @@ func newChapter(best *job.Best) chapter {
 	if best.Gain > 0 {
 		c.Gain = best.Describe()
 	}
-	for _, key := range keysByShare(best) {
-		c.Changes = append(c.Changes, change{key, best.Own[key], best.Params[key], best.Shares[key]})
+	for _, step := range append([]job.StepPatch{{Params: best.Params}}, best.Steps...) {
+		for _, key := range step.Params.Keys() {
+			next := change{Key: key, From: best.Own[key], To: step.Params[key]}
+			if step.Line > 0 {
+				next.Key += fmt.Sprintf(" (line %d)", step.Line)
+			}
+			for _, reason := range best.Reasons {
+				if reason.Params[key] != "" && (step.Step == "" || reason.Step == step.Step) {
+					next.Why = reason.Evidence
+				}
+			}
+			c.Changes = append(c.Changes, next)
+		}
 	}
 	return c
 }

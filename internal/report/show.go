@@ -11,6 +11,7 @@ import (
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
+	"hive-advise/internal/search"
 	"hive-advise/internal/tune"
 	"hive-advise/store"
 )
@@ -46,11 +47,13 @@ type Run struct {
 type Step struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
-	// Seconds is the median of its times in the latest real runs that showed them, or 0.
+	// Seconds is the median of its times in the latest real runs that showed them, or else its time in a trial, or 0.
 	Seconds   float64 `json:"seconds"`
 	Statement string  `json:"statement"`
 	// Obstacle says why it is not tuned.
 	Obstacle string `json:"obstacle,omitempty"`
+	// Findings are of the latest run of the original that shows enough. The slowest step has those of the whole call.
+	Findings []job.Finding `json:"findings"`
 }
 
 // timedRuns is how many of a step's latest times count.
@@ -66,13 +69,27 @@ func listSteps(in *intake.Intake, runs []job.Run) []Step {
 		}
 	}
 	steps, reach := []Step{}, in.Subject().Reach()
+	study := in.Study()
+	examined := search.MostTelling(slices.DeleteFunc(slices.Clone(runs), func(run job.Run) bool { return run.Study != study }))
+	findings := search.Diagnose(in, examined, nil)
+	of := func(id job.StepID) []job.Finding {
+		return slices.DeleteFunc(append([]job.Finding{}, findings...), func(f job.Finding) bool { return f.Step != id })
+	}
+	slowest := 0
 	for _, view := range reach.Views {
 		s := in.Call.Steps[view.Step]
-		step := Step{File: s.File, Line: s.Line, Statement: s.Title(), Obstacle: display.Reason(reach.Closed[view.Step], in.Job.ID)}
+		step := Step{File: s.File, Line: s.Line, Statement: s.Title(), Obstacle: display.Reason(reach.Closed[view.Step], in.Job.ID), Findings: of(s.ID)}
 		if seconds := slices.Sorted(slices.Values(times[s.ID])); seconds != nil {
 			step.Seconds = seconds[len(seconds)/2]
+		} else if examined != nil {
+			step.Seconds = examined.Step(s.ID).Seconds
 		}
-		steps = append(steps, step)
+		if steps = append(steps, step); step.Seconds > steps[slowest].Seconds {
+			slowest = len(steps) - 1
+		}
+	}
+	if len(steps) > 0 {
+		steps[slowest].Findings = append(steps[slowest].Findings, of("")...)
 	}
 	return steps
 }

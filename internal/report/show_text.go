@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,7 +50,7 @@ func (d *Detail) writeFields(s *screen) {
 		s.field("barred", yellow, strings.Join(d.WrongKeys, ", ")+": these changed the answer")
 	}
 	for _, best := range d.Withdrawn[max(0, len(d.Withdrawn)-withdrawnInText):] {
-		s.field("withdrawn", plain, fmt.Sprintf("%s  %s: %s", minute(best.Withdrawn), best.Params, best.WithdrawnWhy))
+		s.field("withdrawn", plain, fmt.Sprintf("%s  %s: %s", minute(best.Withdrawn), best.Patch(), best.WithdrawnWhy))
 	}
 	switch {
 	case d.Best == nil:
@@ -80,23 +79,17 @@ func (d *Detail) writeBest(s *screen) {
 		return
 	}
 	fmt.Fprint(s, "\n", d.SetLines)
-	for _, key := range keysByShare(d.Best) {
-		if share, ok := d.Best.Shares[key]; ok {
-			fmt.Fprintln(s, s.paint(faint, fmt.Sprintf("-- %3.0f%% of the gain: %s", 100*share, key)))
-		}
+	for _, reason := range d.Best.Reasons {
+		fmt.Fprintln(s, s.paint(faint, "-- "+display.Finding(reason)))
+	}
+	if searched := d.Best.Searched(); d.Best.Source != job.Pinned && len(searched) > 0 {
+		fmt.Fprintln(s, s.paint(faint, "-- measured together by the search: "+strings.Join(searched, ", ")))
 	}
 }
 
-// keysByShare returns a best's keys, those that matter most first.
-func keysByShare(best *job.Best) []string {
-	keys := best.Params.Keys()
-	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(best.Shares[b], best.Shares[a]) })
-	return keys
-}
-
-// writeSteps writes the slowest steps, unless there is only one.
+// writeSteps writes the slowest steps with their findings, unless there is only one and it has none.
 func (d *Detail) writeSteps(s *screen) {
-	if len(d.Steps) < 2 {
+	if len(d.Steps) == 0 || len(d.Steps) == 1 && len(d.Steps[0].Findings) == 0 {
 		return
 	}
 	steps := slices.SortedStableFunc(slices.Values(d.Steps), func(a, b Step) int { return cmp.Compare(b.Seconds, a.Seconds) })
@@ -113,6 +106,11 @@ func (d *Detail) writeSteps(s *screen) {
 	}
 	fmt.Fprintln(s)
 	s.table([]column{{title: "STEP"}, {title: "TIME", right: true}, {title: "STATEMENT"}}, rows)
+	for _, step := range steps[:len(rows)] {
+		for _, f := range step.Findings {
+			fmt.Fprintf(s, "\n%s:%d  %s\n  %s\n  %s\n", display.Line(filepath.Base(step.File)), step.Line, s.paint(yellow, string(f.Rule)), display.Line(f.Evidence), display.Line(f.Fix))
+		}
+	}
 }
 
 // writeRuns writes the latest runs, and the evidence for the best however old it is.
@@ -154,10 +152,10 @@ func (d *Detail) writeRuns(s *screen) {
 
 // remark says what a run changed. Its note comes first, as a terminal cuts the end.
 func (d *Detail) remark(run Run) string {
-	changed := run.Params.String()
-	if slices.ContainsFunc(d.Withdrawn, func(b job.Best) bool { return b.ID == run.Best && maps.Equal(run.Params, b.Params) }) {
+	changed := run.Patch().String()
+	if slices.ContainsFunc(d.Withdrawn, func(b job.Best) bool { return b.ID == run.Best && run.Patch().Equal(b.Patch()) }) {
 		changed = "a best since withdrawn"
-	} else if d.Best != nil && maps.Equal(run.Params, d.Best.Params) {
+	} else if d.Best != nil && run.Patch().Equal(d.Best.Patch()) {
 		changed = "the best"
 	}
 	return cmp.Or(strings.TrimSpace(display.Fit(run.Note, 80)+"  "+changed), "-")

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 )
 
 // Floating-point sums depend on the order of their terms, so they may differ by this share.
@@ -25,8 +24,10 @@ type digest struct {
 	// order is of the rows' places, where a reader could rely on those: in stdout, in an export, and
 	// in a table that has one file to a folder. Elsewhere it is "".
 	order string
-	files int
-	// names lists an export's files, each with its count of rows.
+	// placed is as floats, with each value weighted by its row's place.
+	placed []floatSum
+	files  int
+	// names lists the files, each with its count of rows, where a reader could rely on those.
 	names string
 	// crowded is set if a folder of a table has several files.
 	crowded bool
@@ -40,6 +41,8 @@ type floatSum struct {
 	digits         uint64  // their hash, for that case
 }
 
+func (a *floatSum) add(value float64) { a.sum, a.magnitude = a.sum+value, a.magnitude+math.Abs(value) }
+
 func (a floatSum) agrees(b floatSum) bool {
 	tolerance := max(a.tolerance, b.tolerance)
 	if tolerance == 0 {
@@ -47,6 +50,13 @@ func (a floatSum) agrees(b floatSum) bool {
 	}
 	return a.sum == b.sum || math.Abs(a.sum-b.sum) <= tolerance*max(a.magnitude, b.magnitude)
 }
+
+func (a digest) hasOrderOf(b digest) bool {
+	return a.order == b.order && slices.EqualFunc(a.placed, b.placed, floatSum.agrees)
+}
+
+// weightOf returns a weight from 1 to 2 that follows no pattern from one place to the next.
+func weightOf(place int64) float64 { return 1 + float64(uint64(place)*0x9e3779b97f4a7c15>>54)/1024 }
 
 // part names what a digest is of. A table has one more for each array or map in its rows.
 type part struct {
@@ -111,18 +121,23 @@ func (c comparison) differenceInLayout(p part, original, got digest) string {
 	switch {
 	case got.files > 2*original.files+fewFiles, got.crowded && !original.crowded:
 		return "the number of files of "
-	case strings.Count(got.names, " ") != strings.Count(original.names, " "), steady && got.names != original.names:
+	case original.names != "" && (got.files != original.files || steady && got.names != original.names):
 		return "the files of "
-	case steady && original.order != "" && got.order != original.order:
+	case steady && original.order != "" && !got.hasOrderOf(original):
 		return "the order of rows in "
 	}
 	return ""
 }
 
+// splitsFilesOf reports whether an answer has the original's rows, but in several files where that has one.
+func (a answer) splitsFilesOf(original answer, level strictness) bool {
+	return a.differenceInRows(original, level) == "" && slices.ContainsFunc(a.parts(), func(p part) bool { return a[p].crowded && !original[p].crowded })
+}
+
 // allowFor loosens the comparison by the order and files in which two runs of the original differ.
 func (c *comparison) allowFor(before, now answer) {
 	for p, earlier := range before {
-		if now[p].order != earlier.order || now[p].names != earlier.names {
+		if !now[p].hasOrderOf(earlier) || now[p].names != earlier.names {
 			c.unordered[p] = true
 		}
 	}

@@ -51,7 +51,7 @@ func stored(isExport bool, files ...string) answer {
 			t.addRow(fmt.Sprintf("%s\t/w/%s\t%c", checksumTag, path, hash))
 		}
 	}
-	return answer{part{label: "x"}: t.digest()}
+	return answer{part{label: "x"}: t.digest(0, 1)}
 }
 
 func TestTheAnswerIncludesWhatOutsideReadersSee(t *testing.T) {

@@ -3,7 +3,6 @@ package sample
 import (
 	"fmt"
 	"maps"
-	"math"
 	"math/bits"
 	"path"
 	"slices"
@@ -140,12 +139,14 @@ func (q checksumQuery) sums(isText bool) string {
 
 // tally adds up the answer to either query.
 type tally struct {
-	query    checksumQuery
-	isExport bool
-	rows     int64
-	hash     uint64 // the sum of the rows', less what overflows
-	floats   []floatSum
-	files    map[string]*fileTally
+	query checksumQuery
+	// keepsFiles is set where each file and its order count, however many there are.
+	keepsFiles bool
+	placed     []floatSum
+	rows       int64
+	hash       uint64 // the sum of the rows', less what overflows
+	floats     []floatSum
+	files      map[string]*fileTally
 }
 
 type fileTally struct {
@@ -153,10 +154,10 @@ type fileTally struct {
 	order uint64
 }
 
-func newTally(query checksumQuery, isExport bool) *tally {
-	t := &tally{query: query, isExport: isExport, files: map[string]*fileTally{}}
+func newTally(query checksumQuery, keepsFiles bool) *tally {
+	t := &tally{query: query, keepsFiles: keepsFiles, files: map[string]*fileTally{}}
 	for _, tolerance := range query.tolerances {
-		t.floats = append(t.floats, floatSum{tolerance: tolerance})
+		t.floats, t.placed = append(t.floats, floatSum{tolerance: tolerance}), append(t.placed, floatSum{tolerance: tolerance})
 	}
 	return t
 }
@@ -184,9 +185,8 @@ func (t *tally) addRow(line string) {
 	file.order = bits.RotateLeft64(file.order, 29)*0x9e3779b97f4a7c15 + hash
 	for i := range t.floats {
 		value, _ := strconv.ParseFloat(fields[1+i], 64) // NULL counts as 0
-		value *= float64(1024 + hash%1024)
-		t.floats[i].sum += value
-		t.floats[i].magnitude += math.Abs(value)
+		t.floats[i].add(value * float64(1024+hash%1024))
+		t.placed[i].add(value * weightOf(file.rows))
 	}
 }
 
@@ -214,20 +214,22 @@ func lowBits(digits string) (number uint64) {
 	return number
 }
 
-func (t *tally) digest() digest {
-	d := digest{rows: t.rows, exact: strconv.FormatUint(t.hash, 16), floats: t.floats, files: len(t.files)}
-	folders := map[string]bool{}
+// digest takes the counts of files and folders that Hive keeps, which show the files with no rows too.
+func (t *tally) digest(files, folders int) digest {
+	d := digest{rows: t.rows, exact: strconv.FormatUint(t.hash, 16), floats: t.floats, files: max(files, len(t.files)), crowded: files > folders}
+	seen := map[string]bool{}
 	var orders []string
 	for _, name := range slices.Sorted(maps.Keys(t.files)) {
-		d.crowded = d.crowded || folders[path.Dir(name)]
-		folders[path.Dir(name)] = true
+		d.crowded = d.crowded || seen[path.Dir(name)]
+		seen[path.Dir(name)] = true
 		orders = append(orders, strconv.FormatUint(t.files[name].order, 16))
-		if t.isExport {
-			d.names += fmt.Sprintf("%s=%d ", path.Base(name), t.files[name].rows)
+		if t.keepsFiles || d.files == 1 {
+			task, _, _ := strings.Cut(path.Base(name), "_") // the rest counts its attempts
+			d.names += fmt.Sprintf("%s=%d ", task, t.files[name].rows)
 		}
 	}
-	if t.isExport || !d.crowded {
-		d.order = strings.Join(orders, " ")
+	if t.keepsFiles || !d.crowded {
+		d.order, d.placed = strings.Join(orders, " "), t.placed
 	}
 	return d
 }

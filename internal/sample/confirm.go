@@ -15,12 +15,8 @@ import (
 // confirmation is Hive's word on each step that does work.
 type confirmation struct {
 	*scratch
-	asked []askedStep
-	// probes holds the part in which each stored input shows whether it has any row.
-	probes map[hiveql.Name]int
-	// starved lists the steps that read stored tables, all of them empty, and fed counts the others that read any.
-	starved []*hiveql.Statement
-	fed     int
+	asked  []askedStep
+	inputs []input
 }
 
 type askedStep struct {
@@ -33,7 +29,7 @@ type askedStep struct {
 // confirm asks about each step. What one creates is made empty, so that the next can be compiled;
 // no query of the job's runs.
 func (s *scratch) confirm(q *hive.Inquiry) *confirmation {
-	c := &confirmation{scratch: s, probes: map[hiveql.Name]int{}}
+	c := &confirmation{scratch: s}
 	session := hiveql.NewSession(s.Call.Database)
 	for _, step := range s.steps {
 		parsed := session.Parse(hiveql.Piece{Text: step.text}, "")
@@ -51,56 +47,32 @@ func (s *scratch) confirm(q *hive.Inquiry) *confirmation {
 			q.DoIf(check, step.text)
 			continue
 		}
-		shape := s.standIn(step.creates).Quoted()
-		q.DoIf(check, "CREATE VIEW "+shape+" AS "+step.text[parsed.Definition.QueryAt:])
-		q.Do("CREATE TABLE "+step.creates.name.Quoted()+" LIKE "+shape, "DROP VIEW "+shape)
-	}
-	allowFetches(q)
-	for name, table := range s.tables {
-		if !table.View && !table.Partitioned && !table.Handler && slices.ContainsFunc(c.asked, func(a askedStep) bool { return a.reads(name) }) {
-			c.probes[name] = s.askFirstRows(q, "SELECT 'row' FROM "+name.Quoted(), 1, nil)
-		}
+		// A view would give its columns too, but would store its SQL, secrets and all.
+		q.Do(hive.PlainPlans)
+		plan := q.Ask("EXPLAIN " + step.text)
+		q.Meanwhile(func(r hive.Reply) error {
+			if err := check(r); err != nil {
+				return err
+			}
+			columns := hive.CreatedColumns(r.Parts[min(plan, len(r.Parts)-1)])
+			if columns == "" {
+				return refuse(step.source, "makes a table whose columns cannot be read from its plan")
+			}
+			q.Do("CREATE TABLE " + step.creates.name.Quoted() + " " + columns)
+			return nil
+		})
 	}
 	return c
 }
 
-func (a askedStep) reads(name hiveql.Name) bool {
-	return slices.ContainsFunc(a.parsed.Reads, func(ref hiveql.Ref) bool { return ref.Name == name })
-}
-
-// finish checks every answer, and notes which steps have rows to read.
+// finish checks every answer.
 func (c *confirmation) finish(r hive.Reply) error {
 	for _, asked := range c.asked {
 		if err := c.check(asked, r); err != nil {
 			return err
 		}
-		stored, empty := 0, 0
-		for _, ref := range asked.parsed.Reads {
-			if !c.owns(ref.Name) && runsQuery(asked.source) {
-				stored++
-				if c.isEmpty(ref.Name, hive.ParseAuthorization(r.Parts[asked.part]), r) {
-					empty++
-				}
-			}
-		}
-		if stored > 0 && empty == stored {
-			c.starved = append(c.starved, asked.source)
-		} else if stored > 0 {
-			c.fed++
-		}
 	}
 	return nil
-}
-
-// isEmpty reports whether a step finds no row in a table: it has none, or no partition of those asked for.
-func (c *confirmation) isEmpty(name hiveql.Name, a *hive.Authorization, r hive.Reply) bool {
-	if part, probed := c.probes[name]; probed {
-		return !slices.Contains(r.Parts[part], "row")
-	}
-	table := c.tables[name]
-	return table != nil && table.Partitioned && !table.View && !slices.ContainsFunc(a.Inputs, func(input string) bool {
-		return strings.HasPrefix(strings.ToLower(input), name.Database+"@"+name.Table+"@")
-	})
 }
 
 func (c *confirmation) check(asked askedStep, r hive.Reply) error {

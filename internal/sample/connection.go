@@ -49,3 +49,17 @@ func (s *Sampler) defaultSettings(in *intake.Intake) (params.Values, error) {
 	}
 	return settings, nil
 }
+
+// NewInquiry is for questions that need no task.
+func (c *connection) NewInquiry() *hive.Inquiry { return c.withoutTasks(c.Session.NewInquiry()) }
+
+// withoutTasks keeps the classic CLI from starting a Tez master that would only idle, as it does on
+// starting with that engine.
+func (c *connection) withoutTasks(q *hive.Inquiry) *hive.Inquiry {
+	engine, _ := c.in.Scope.At(nil).Explicit(params.Engine)
+	if c.Call.Client == call.CLI && !c.in.Subject().UnsureOfClient && engine == params.Tez {
+		q.Values = params.Values{params.Engine: params.MapReduce}
+		q.Do("set " + params.Engine + "=" + params.Tez)
+	}
+	return q
+}

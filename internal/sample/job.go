@@ -33,14 +33,17 @@ type jobSampler struct {
 	result  *Result
 	seed    maphash.Seed
 
-	reference  answer // the original's
+	reference  answer   // the original's
+	examined   *job.Run // its first run
 	comparison comparison
 	// surprises counts the runs of the original in a row whose answer was not the one before.
 	surprises   int
 	lastRealRun int64
-	// trialApplications are those of the session's that a stored run accounts for.
+	// hasProbed is set once the job has run under another reducer count.
+	hasProbed bool
+	// trialApplications are those of the failed trials, and charged is what the others have accounted for.
 	trialApplications []string
-	trialSeconds      float64
+	charged           job.Run
 }
 
 // withJob takes a job's lock, sets up its scratch space, calls work and cleans up.
@@ -139,7 +142,7 @@ func (j *jobSampler) prepare(ctx context.Context) (err error) {
 	if s.tables, err = j.check(ctx, s.connection, names); err != nil {
 		return err
 	}
-	if err := j.learnLargestContainer(ctx); err != nil {
+	if err := j.askYARN(ctx); err != nil {
 		return err
 	}
 	if len(j.in.Scope.Searchable()) == 0 {
@@ -155,11 +158,11 @@ func (j *jobSampler) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return j.checkInputs(confirmed)
+	return j.checkInputs(confirmed.inputs)
 }
 
-// learnLargestContainer asks YARN for the limit that bounds the search.
-func (j *jobSampler) learnLargestContainer(ctx context.Context) error {
+// askYARN learns the largest container, which bounds the search, and the room in the job's own queue.
+func (j *jobSampler) askYARN(ctx context.Context) error {
 	rm, err := search.ResourceManager(j.Config)
 	if rm == nil {
 		return err
@@ -168,7 +171,18 @@ func (j *jobSampler) learnLargestContainer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return search.NoteLargestContainer(j.Store, &j.in.Job, limit)
+	queue := "default"
+	for _, key := range queueKeys() {
+		if name, _ := j.in.Scope.Explicit(key); name != "" && (j.in.Scope.Engine == params.Tez || !strings.HasPrefix(key, "tez.")) {
+			queue = name
+			break
+		}
+	}
+	var room job.Room
+	if room.MB, room.Cores, err = rm.Room(ctx, queue); err != nil {
+		return err
+	}
+	return cmp.Or(search.NoteLargestContainer(j.Store, &j.in.Job, limit), j.Store.Annotate(&j.in.Job, func(notes *job.Notes) { notes.Room = room }))
 }
 
 // finish removes the scratch space, however the sampling ended.
@@ -197,9 +211,9 @@ func (j *jobSampler) finish(ctx context.Context, cause error) error {
 func (j *jobSampler) account(ctx context.Context, started time.Time) error {
 	session := j.scratch.Session
 	j.result.HiveSeconds = session.Seconds
-	run := j.search.NewRun(nil, "")
+	run := j.search.NewRun(job.Patch{}, "")
 	run.Kind, run.Started, run.Status, run.Note = job.SetUp, started.Unix(), tune.OK, "set-up and comparing answers"
-	run.Seconds = session.Seconds - j.trialSeconds
+	run.Seconds = session.Seconds - j.charged.Seconds
 	run.MemoryMB = j.in.Scope.Memory(nil, params.Load{})
 	if len(j.Config.ResourceManagers) > 0 {
 		run.Applications = strings.Join(slices.DeleteFunc(session.Applications, func(id string) bool { return slices.Contains(j.trialApplications, id) }), " ")
@@ -207,11 +221,15 @@ func (j *jobSampler) account(ctx context.Context, started time.Time) error {
 	if run.Seconds <= 0 {
 		return nil
 	}
-	if err := j.search.Save(run); err != nil || run.Applications == "" {
-		return err
+	if search.MeasureNow(ctx, j.Config, run) == nil {
+		run.MBSeconds, run.VcoreSeconds, run.WaitSeconds = max(0, run.MBSeconds-j.charged.MBSeconds), max(0, run.VcoreSeconds-j.charged.VcoreSeconds), 0
 	}
-	j.collectUsage(ctx)
-	return nil
+	if j.trialApplications != nil {
+		if _, err := search.CollectUsage(ctx, j.Config, j.Store); err != nil {
+			j.Progress.done("costs stay estimates for now: " + err.Error())
+		}
+	}
+	return j.search.Save(run)
 }
 
 // dryRun returns the set-up and the rewritten script, without secrets and without asking Hive.

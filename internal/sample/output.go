@@ -3,7 +3,6 @@ package sample
 import (
 	"bytes"
 	"hash/maphash"
-	"math"
 	"strconv"
 )
 
@@ -57,17 +56,19 @@ func (o *outputDigest) addLine(line []byte) {
 	weight := 1 + float64(key%1024)/1024
 	for i, text := range numbers {
 		if i %= maxPrintedFloats; i == len(o.digest.floats) {
-			o.digest.floats = append(o.digest.floats, floatSum{})
+			o.digest.floats, o.digest.placed = append(o.digest.floats, floatSum{}), append(o.digest.placed, floatSum{})
 		}
-		f := &o.digest.floats[i]
+		f, placed := &o.digest.floats[i], &o.digest.placed[i]
+		placed.digits = maphash.Comparable(o.seed, [2]uint64{placed.digits, maphash.Bytes(o.seed, text)})
 		f.digits += maphash.Comparable(o.seed, [2]uint64{key, maphash.Bytes(o.seed, text)})
 		if value, err := strconv.ParseFloat(string(text), 64); err == nil {
-			f.sum, f.magnitude = f.sum+weight*value, f.magnitude+weight*math.Abs(value)
+			f.add(weight * value)
+			placed.add(weightOf(o.digest.rows) * value)
 		}
 		// The text does not show the type. Rounding noise needs a double's length; a decimal's
 		// last cent must count.
 		if mantissa, _, _ := bytes.Cut(text, []byte("E")); len(mantissa) >= 16 && len(mantissa)-bytes.IndexByte(mantissa, '.') > 5 {
-			f.tolerance = doubleTolerance
+			f.tolerance, placed.tolerance = doubleTolerance, doubleTolerance
 		}
 	}
 }

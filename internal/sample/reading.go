@@ -10,8 +10,8 @@ import (
 	"hive-advise/internal/params"
 )
 
-// A copy's rows are fetched in the trial's own session, where that takes under a tenth as long as the
-// trial: a client hashes some 100,000 rows a second. Larger copies get a session of their own.
+// A copy's rows are fetched where that takes under a tenth as long as the trial: a client hashes some
+// 100,000 rows a second. Those of a larger copy are added up by tasks.
 const (
 	fewRows          = 100_000
 	rowsPerJobSecond = 10_000
@@ -48,27 +48,32 @@ func (s *scratch) compared() (copies []*scratchCopy) {
 	return copies
 }
 
-// fitsTrial reports whether a copy can be read in a trial's session without starting a task.
-func (s *scratch) fitsTrial(c *scratchCopy) bool {
-	return c.method != summed && len(checksumQueries("", s.described[c].Columns)) == 1
+// unread returns those that an answer still lacks.
+func (s *scratch) unread(got answer) []*scratchCopy {
+	return slices.DeleteFunc(s.compared(), func(c *scratchCopy) bool { _, ok := got[s.partOf(c, 0)]; return ok })
 }
 
 func (s *scratch) ask(q *hive.Inquiry, copies []*scratchCopy) reading {
 	r := reading{scratch: s}
-	allowFetches(q)
+	if len(copies) > 0 {
+		allowFetches(q)
+	}
 	for _, c := range copies {
 		asked := askedCopy{scratchCopy: c}
 		for path, query := range checksumQueries(c.name.Quoted(), s.described[c].Columns) {
-			t := newTally(query, c.export && path == 0)
+			t := newTally(query, (c.export || c.showsOrder) && path == 0)
 			switch {
 			case path > 0 || c.method == summed:
-				q.AskEach(query.sums(t.isExport), t.addFile)
+				q.AskEach(query.sums(c.export && path == 0), t.addFile)
 			case c.method == undecided:
 				s.askFirstRows(q, query.hashes(), fewRows+1, t.addRow)
 			default:
 				q.AskEach(query.hashes(), t.addRow)
 			}
 			asked.tallies = append(asked.tallies, t)
+		}
+		if c.export {
+			q.Do("ANALYZE TABLE " + c.name.Quoted() + " COMPUTE STATISTICS NOSCAN") // counts its files
 		}
 		asked.described = q.Ask(hive.DescribeStatement(c.name))
 		r.asked = append(r.asked, asked)
@@ -104,10 +109,11 @@ func (r reading) addTo(got answer, reply hive.Reply, seconds float64) error {
 		}
 		written, counted := table.Rows()
 		counted = counted && !c.export // its files were not written through the table
-		read := c.tallies[0].digest()
+		read := c.tallies[0].digest(table.Files())
 		if c.method == undecided && read.rows > fewRows {
 			// Only a fetch shows the order of a table's rows. One task wrote a file alone, so one client can read it.
-			isOneFile := !c.export && table.Properties["numFiles"] == "1"
+			files, folders := table.Files()
+			isOneFile := !c.export && files > 0 && files <= folders
 			if c.method = summed; isOneFile || counted && float64(written) < rowsPerJobSecond*seconds {
 				c.method = fetched
 			}
@@ -116,9 +122,13 @@ func (r reading) addTo(got answer, reply hive.Reply, seconds float64) error {
 		if counted && read.rows != written {
 			return fmt.Errorf("the trial wrote %d rows to %s and reading them back gave %d, so answers cannot be compared", written, c.label, read.rows)
 		}
-		c.method = max(c.method, fetched)
+		if c.method == summed && !c.export && !c.wasRead && !read.crowded {
+			c.method = fetched // Hive had not counted its files
+			continue
+		}
+		c.method, c.wasRead = max(c.method, fetched), true
 		for path, t := range c.tallies {
-			d := t.digest()
+			d := t.digest(table.Files())
 			if path > 0 {
 				d = digest{rows: d.rows, exact: d.exact, floats: d.floats}
 			}
@@ -132,10 +142,10 @@ func (s *scratch) partOf(c *scratchCopy, path int) part {
 	return part{label: c.label, copy: slices.Index(s.copies, c), path: path}
 }
 
-// complete reads the copies that a trial's own session has not, under the job's own settings, and
+// complete reads the copies that a trial's own session has failed to, under the job's own settings, and
 // empties the scratch space.
 func (s *scratch) complete(ctx context.Context, got answer, seconds float64) error {
-	missing := slices.DeleteFunc(s.compared(), func(c *scratchCopy) bool { _, ok := got[s.partOf(c, 0)]; return ok })
+	missing := s.unread(got)
 	q := &hive.Inquiry{}
 	for _, step := range s.steps {
 		if step.source.ShapesSession() {
@@ -143,7 +153,7 @@ func (s *scratch) complete(ctx context.Context, got answer, seconds float64) err
 		}
 	}
 	r := s.ask(q, missing)
-	isLast := !slices.ContainsFunc(missing, func(c *scratchCopy) bool { return c.method == undecided })
+	isLast := !slices.ContainsFunc(missing, func(c *scratchCopy) bool { return !c.wasRead })
 	if isLast {
 		q.Do(s.reset()...)
 	}

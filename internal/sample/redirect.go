@@ -94,14 +94,14 @@ func (r *rewriter) write(s *hiveql.Statement, w hiveql.Write, c *scratchCopy) er
 }
 
 // redirectReads sends a read to the copy if that has all the rows. Otherwise it stays on the real
-// table, which is sound because each copy is compared on its own.
+// table, which is sound because each copy is compared on its own, in all that the read could show.
 func (r *rewriter) redirectReads(s *hiveql.Statement) {
 	for _, ref := range s.Reads {
 		switch c := r.current[slot{ref.Name, ref.Temporary}]; {
 		case c == nil:
-			r.passOverBases(ref.Name)
+			r.passOverBases(s, ref.Name)
 		case !c.whole:
-			c.passedOver = c.passedOver || len(c.written) > 0
+			c.passOver(s)
 		default:
 			r.edits = append(r.edits, edit{ref.Span, c.name.Quoted()})
 			if ref.AliasAt > 0 && c.name.Table != ref.Table {
@@ -112,13 +112,19 @@ func (r *rewriter) redirectReads(s *hiveql.Statement) {
 }
 
 // passOverBases notes that a real view reads the real tables under it.
-func (r *rewriter) passOverBases(name hiveql.Name) {
+func (r *rewriter) passOverBases(s *hiveql.Statement, name hiveql.Name) {
 	if view := r.tables[name]; view != nil {
 		for _, base := range view.Bases {
-			if c := r.current[slot{base, false}]; c != nil && len(c.written) > 0 {
-				c.passedOver = true
+			if c := r.current[slot{base, false}]; c != nil {
+				c.passOver(s)
 			}
 		}
+	}
+}
+
+func (c *scratchCopy) passOver(reader *hiveql.Statement) {
+	if len(c.written) > 0 {
+		c.passedOver, c.showsOrder = true, c.showsOrder || !reader.OnlyAggregates()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hive-advise/internal/display"
+	"hive-advise/internal/job"
 	"hive-advise/internal/params"
 	"hive-advise/internal/search"
 )
@@ -18,7 +19,8 @@ type Result struct {
 	Rounds      int           `json:"rounds"`
 	Runs        int           `json:"runs"`
 	HiveSeconds float64       `json:"hive_seconds"`
-	Settled     bool          `json:"settled"` // the search stopped by itself
+	Settled     bool          `json:"settled"`            // the search stopped by itself
+	Findings    []job.Finding `json:"findings,omitempty"` // of the original
 	Wrong       []WrongAnswer `json:"wrong,omitempty"`
 	Notes       []string      `json:"notes,omitempty"`
 	Script      string        `json:"script,omitempty"` // for a dry run
@@ -60,6 +62,9 @@ func (results Results) WriteText(w io.Writer) {
 			fmt.Fprintf(w, "%s: stopped after %d runs: %s\n", title, r.Runs, r.Stopped)
 		default:
 			fmt.Fprintf(w, "%s: %d rounds, %d runs, %.0f s of Hive time\n", title, r.Rounds, r.Runs, r.HiveSeconds)
+		}
+		for _, finding := range r.Findings {
+			fmt.Fprintln(w, " ", display.Finding(finding))
 		}
 		for _, wrong := range r.Wrong {
 			fmt.Fprintf(w, "  barred: %s changed the answer in %s\n", wrong.Params, wrong.Where)

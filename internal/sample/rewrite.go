@@ -32,11 +32,14 @@ type scratchCopy struct {
 	temporary bool
 
 	method   method
+	wasRead  bool // by that method, which therefore stays
 	external bool // the script creates the table as an external one
 
 	whole      bool            // it holds all the rows that the table would
 	written    map[string]bool // by partition
 	passedOver bool            // a read went to the real table since it was written
+	// showsOrder is set if such a read could show its files or the order of its rows, which must then stay as they are.
+	showsOrder bool
 }
 
 // step is a statement of the trial.

@@ -38,7 +38,7 @@ type Sampler struct {
 
 // Options are the flags of the sample command.
 type Options struct {
-	Rounds          int
+	Rounds          int           // 0: as many as the findings call for
 	Budget          time.Duration // 0: none
 	Parallel        int
 	Queue           string
@@ -54,7 +54,7 @@ type Target struct {
 	Given *intake.Intake // set if the user gave its command; otherwise its stored call is used
 }
 
-var errBudget = errors.New("the time budget is spent; sampling again carries on from here")
+var errBudget = errors.New("the time budget is spent; what was proven is kept")
 
 // Secrets returns the look-up for the secrets of a stored call: the environment, and for Beeline's
 // password also the first line of a file.

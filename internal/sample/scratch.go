@@ -27,11 +27,6 @@ type scratch struct {
 // errEscaped means that a copy turned out to lie over other files, so that dropping it could delete them.
 var errEscaped = errors.New("nothing was written to it, and it has been left in place")
 
-// standIn names the view from which the empty stand-in of a CREATE TABLE AS takes its columns.
-func (s *scratch) standIn(c *scratchCopy) hiveql.Name {
-	return hiveql.Name{Database: c.name.Database, Table: fmt.Sprintf("%sshape_%d", s.mark(), slices.Index(s.copies, c))}
-}
-
 func (s *scratch) objects() store.ScratchObjects {
 	var objects store.ScratchObjects
 	databases := map[string]bool{}
@@ -42,7 +37,7 @@ func (s *scratch) objects() store.ScratchObjects {
 		case c.view:
 			objects.Views = append(objects.Views, c.name.String())
 		default:
-			objects.Tables, objects.Views = append(objects.Tables, c.name.String()), append(objects.Views, s.standIn(c).String())
+			objects.Tables = append(objects.Tables, c.name.String())
 		}
 	}
 	objects.Databases = slices.Sorted(maps.Keys(databases))
@@ -119,21 +114,29 @@ func (s *scratch) prepare(ctx context.Context) (*confirmation, error) {
 			return nil, err
 		}
 	}
-	q := &hive.Inquiry{}
+	q := s.withoutTasks(&hive.Inquiry{})
 	if len(s.copies) > 0 {
 		q.Do(s.Call.Resources()...)
 		q.Do("EXPLAIN SELECT " + hashOf("''")) // Hive 1.2 has no md5
 		q.Do(s.setUp()...)
 	}
 	confirmed := s.confirm(q)
-	r, err := s.describeCopies(ctx, q, s.copies)
-	if err == nil {
-		err = cmp.Or(confirmed.finish(r), s.checkLikeness())
+	readCopies := s.askCopies(q, s.copies)
+	q.Then(func(p hive.Progress) error {
+		if err := cmp.Or(readCopies(p.Reply), confirmed.finish(p.Reply)); err != nil {
+			return err
+		}
+		if confirmed.probeInputs(q, p.Reply); slices.ContainsFunc(s.steps, func(s step) bool { return s.creates != nil }) {
+			q.Do(s.reset()...)
+		}
+		return nil
+	})
+	r, err := s.Inquire(ctx, q, "have Hive check the trial")
+	if err != nil {
+		return nil, explainDenial(err, s.database)
 	}
-	if err != nil || !slices.ContainsFunc(s.steps, func(s step) bool { return s.creates != nil }) {
-		return confirmed, err
-	}
-	return confirmed, s.empty(ctx)
+	confirmed.readProbes(r)
+	return confirmed, s.checkLikeness()
 }
 
 // checkLikeness refuses a copy that would be written in another way than its table, as its time
@@ -168,7 +171,12 @@ func (s *scratch) empty(ctx context.Context) error {
 func (s *scratch) placeExports(ctx context.Context) (err error) {
 	q := s.NewInquiry()
 	q.Do(s.setUp()...)
-	if _, err := s.describeCopies(ctx, q, slices.DeleteFunc(slices.Clone(s.copies), func(c *scratchCopy) bool { return !c.export })); err != nil {
+	readCopies := s.askCopies(q, slices.DeleteFunc(slices.Clone(s.copies), func(c *scratchCopy) bool { return !c.export }))
+	r, err := s.Inquire(ctx, q, "make the folders for the exports")
+	if err != nil {
+		return explainDenial(err, s.database)
+	}
+	if err := readCopies(r); err != nil {
 		return err
 	}
 	for c, described := range s.described {
@@ -178,28 +186,29 @@ func (s *scratch) placeExports(ctx context.Context) (err error) {
 	return err
 }
 
-// describeCopies ends an inquiry by asking where the copies really are, and runs it.
-func (s *scratch) describeCopies(ctx context.Context, q *hive.Inquiry, copies []*scratchCopy) (hive.Reply, error) {
+// askCopies asks where the copies really are, and returns what reads the answer.
+func (s *scratch) askCopies(q *hive.Inquiry, copies []*scratchCopy) func(hive.Reply) error {
 	parts := make([]int, len(copies))
 	for i, c := range copies {
 		parts[i] = q.Ask(hive.DescribeStatement(c.name))
 	}
-	r, err := s.Inquire(ctx, q, "have Hive check the trial")
-	if err != nil {
-		return r, explainDenial(err, s.database)
-	}
-	s.described = map[*scratchCopy]*hive.Table{}
-	for i, c := range copies {
-		t := hive.ParseDescription(r.Parts[parts[i]])
-		switch {
-		case t == nil:
-			return r, fmt.Errorf("cannot read Hive's description of the copy of %s", c.label)
-		case t.Handler || !t.View && !s.ownsPath(t.Location):
-			return r, fmt.Errorf("the copy %s lies outside scratch space, at %s: %w", c.name, t.Location, errEscaped)
+	return func(r hive.Reply) error {
+		s.described = map[*scratchCopy]*hive.Table{}
+		for i, c := range copies {
+			var t *hive.Table
+			if parts[i] < len(r.Parts) {
+				t = hive.ParseDescription(r.Parts[parts[i]])
+			}
+			switch {
+			case t == nil:
+				return fmt.Errorf("cannot read Hive's description of the copy of %s", c.label)
+			case t.Handler || !t.View && !s.ownsPath(t.Location):
+				return fmt.Errorf("the copy %s lies outside scratch space, at %s: %w", c.name, t.Location, errEscaped)
+			}
+			s.described[c] = t
 		}
-		s.described[c] = t
+		return nil
 	}
-	return r, nil
 }
 
 // explainDenial says what the user lacks, where Hive has denied a step of the set-up. database is
@@ -210,7 +219,7 @@ func explainDenial(err error, database string) error {
 	case !strings.Contains(text, "Permission denied"):
 		return err
 	case strings.Contains(text, "operation CREATEVIEW") && strings.Contains(text, "SELECT with grant"):
-		return &Refusal{"a trial needs a view for each CREATE TABLE AS, and this Hive allows one only with SELECT WITH GRANT OPTION " +
+		return &Refusal{"a trial needs a copy of each view that the script creates, and this Hive allows one only with SELECT WITH GRANT OPTION " +
 			"on the tables that it reads; ask for that, or sample as their owner (" + text + ")"}
 	case database == "":
 		return fmt.Errorf("%w; if you may not create databases, name one with --scratch-database", err)

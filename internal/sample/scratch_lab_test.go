@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"hive-advise/internal/config"
 	"hive-advise/internal/hive"
 	"hive-advise/internal/intake"
+	"hive-advise/internal/job"
 	"hive-advise/internal/labtest"
 	"hive-advise/store"
 )
@@ -63,6 +65,8 @@ var shapes = []shape{
 	{name: "buckets", sql: "insert into mart.buckets select id from star.tiny", rows: []int64{0, 3}},
 	{name: "read-only with a temporary table", sql: "create temporary table a as select * from mart.over_plain; select * from a", rows: []int64{3}},
 	{name: "export", sql: "insert overwrite local directory '@/outside' row format delimited fields terminated by ',' select *, current_timestamp from star.tiny", rows: []int64{0, 3}},
+	{name: "export with a SerDe", sql: "insert overwrite directory '@/outside' row format serde 'org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe' " +
+		"stored as parquet select * from star.tiny", rows: []int64{0, 3}},
 	{name: "the user's scratch database", database: "mine", sql: "drop table if exists mart.plain; create table mart.plain as select * from star.tiny; " +
 		"insert overwrite table mart.other select plain.* from mart.plain", rows: []int64{0, 3, 3}},
 
@@ -105,7 +109,7 @@ func (s labSampler) sample(t *testing.T, sql, database string, work func(*jobSam
 
 // runWith makes a trial with one text of its script replaced by another, and returns its answer.
 func runWith(t *testing.T, j *jobSampler, old, planted string) (answer, error) {
-	steps, run := slices.Clone(j.scratch.steps), j.search.NewRun(nil, "")
+	steps, run := slices.Clone(j.scratch.steps), j.search.NewRun(job.Patch{}, "")
 	for i := range steps {
 		steps[i].text = strings.Replace(steps[i].text, old, planted, 1)
 	}
@@ -143,6 +147,30 @@ var plantedFaults = map[string][][3]string{
 	"create table mart.ranked as select id from star.tiny order by id asc": {
 		{"id asc", "id desc", "the order of rows in mart.ranked"},
 	},
+	"create table mart.prices as select cast(id / 7 as double) d from star.tiny order by d asc": {
+		{"d asc", "d desc", "the order of rows in mart.prices"},
+	},
+	"select cast(id / 4 as decimal(5,2)) d from star.tiny order by d asc": {
+		{"d asc", "d desc", "the order of rows in stdout"},
+	},
+	"create table mart.halves (n int) partitioned by (half int); insert into mart.halves partition (half=0) select 1; " +
+		"insert into mart.halves partition (half=1) select c_customer_sk n from star.customer order by n asc": {
+		{"n asc", "n desc", "the order of rows in mart.halves"},
+	},
+	// All files but one are empty.
+	"set hive.execution.engine=mr; set mapred.reduce.tasks=1; create table mart.lone as select id from star.tiny group by id having max(id) = 1": {
+		{"tasks=1", "tasks=4", "the number of files of mart.lone"},
+	},
+	"set hive.execution.engine=mr; set mapred.reduce.tasks=1; insert overwrite directory '@/export' select id from star.tiny group by id having max(id) = 1": {
+		{"tasks=1", "tasks=4", "the number of files of the export"},
+	},
+	// The last step reads the real table, and would show any change in the files of the first.
+	"set mapred.reduce.tasks=3; insert into star.tiny select id, name from star.tiny cluster by id; select * from star.tiny": {
+		{"tasks=3", "tasks=2", "the files of star.tiny"},
+	},
+	"set mapred.reduce.tasks=3; insert into star.tiny select id, name from star.tiny cluster by id; select count(*), round(avg(id), 1) from star.tiny": {
+		{"tasks=3", "tasks=2", ""},
+	},
 }
 
 func (s labSampler) plantFaults(t *testing.T, sql string, faults [][3]string) {
@@ -178,11 +206,15 @@ func TestLabScratchCopies(t *testing.T) {
 	url := lab.StartServer(t)
 	query := lab.ServerQuery(t, url)
 	query(strings.ReplaceAll(existingTables, "@", real))
+	query("create database staging; create table staging.bare (id int); create view staging.over_bare as select id from staging.bare; " +
+		"create table staging.daily (id int) partitioned by (dt string); alter table staging.daily add partition (dt='a b:c'); " +
+		"insert into staging.daily partition (dt='d e:f') select 1")
 	before := lab.Snapshot(t, query, real)
 
 	t.Setenv("HIVE_LAB_STATE", lab.State)
 	t.Setenv("HIVE_ADVISE_HOME", filepath.Join(t.TempDir(), "home"))
-	cfg := config.Defaults([]byte("tez.runtime.io.sort.mb: {choices: [50, 100], default_value: 100, type: int}"))
+	cfg := config.Defaults([]byte("tez.runtime.io.sort.mb: {choices: [50, 100], default_value: 100, type: int}\n" +
+		"hive.exec.reducers.max: {choices: [1, 1009], default_value: 1009, type: int}"))
 	st, err := store.Open(cfg.Paths.State, store.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -210,6 +242,32 @@ func TestLabScratchCopies(t *testing.T) {
 		err := sampler.sample(t, "insert overwrite table star.item select * from star.item limit 5", "", func(j *jobSampler) error { return j.runOriginal(t.Context()) })
 		if err == nil || !strings.Contains(err.Error(), "writes 5 rows to star.item, which has about 18000") {
 			t.Error(err)
+		}
+	})
+	t.Run("an empty input", func(t *testing.T) {
+		for sql, wantsPlanKept := range map[string]bool{
+			"select count(*) from star.tiny t left join staging.bare s on s.id = t.id":                     true,
+			"select count(*) from star.tiny t left join staging.over_bare s on s.id = t.id":                true,
+			"select count(*) from star.tiny t left join staging.daily s on s.id = t.id and s.dt = 'a b:c'": true,
+			"select count(*) from star.tiny t left join staging.daily s on s.id = t.id and s.dt = 'd e:f'": false,
+		} {
+			if err := sampler.sample(t, sql, "", func(j *jobSampler) error {
+				if j.search.ResourcesOnly != wantsPlanKept {
+					t.Errorf("%s: notes %q", sql, j.result.Notes)
+				}
+				return nil
+			}); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	t.Run("the metastore gets no secret", func(t *testing.T) {
+		const key = "CanaryCanary0001"
+		if _, err := sampler.trial(t, "create table mart.masked as select aes_encrypt(name, '"+key+"') `a b`, named_struct('date', id) s from star.tiny", ""); err != nil {
+			t.Error(err)
+		}
+		if found, _ := exec.Command("grep", "-rl", key, filepath.Join(lab.State, "metastore_db")).Output(); len(found) > 0 {
+			t.Errorf("it is in %s", found)
 		}
 	})
 	t.Run("checksums", func(t *testing.T) { testChecksums(t, query) })
@@ -260,9 +318,9 @@ func testChecksums(t *testing.T, query func(string) string) {
 				tally.addRow(line)
 				tally.addFile(line)
 			}
-			answers[i][part{label: "table", path: path}] = tally.digest()
+			answers[i][part{label: "table", path: path}] = tally.digest(0, 1)
 		}
-		fetched, summed := tallies[i][0].digest(), tallies[i][1].digest()
+		fetched, summed := tallies[i][0].digest(0, 1), tallies[i][1].digest(0, 1)
 		if fetched.rows != 2 || (answer{{}: fetched}).differenceInRows(answer{{}: summed}, everyValue) != "" {
 			t.Errorf("variant %d: %+v when fetched, and %+v when summed", i, fetched, summed)
 		}

@@ -3,6 +3,7 @@ package sample
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hive-advise/internal/hive"
@@ -65,19 +66,36 @@ func (c *connection) findBases(ctx context.Context, views []hiveql.Name, tables 
 	for _, view := range views {
 		q.Ask(hive.ExplainStatement("SELECT * FROM " + view.Quoted()))
 	}
+	probes := map[hiveql.Name]int{}
+	q.Then(func(p hive.Progress) error {
+		allowFetches(q)
+		for i, view := range views {
+			answer := hive.ParseAuthorization(p.Parts[i])
+			if answer == nil {
+				return fmt.Errorf("cannot learn what the view %s reads; see that you may select from it", view)
+			}
+			for _, input := range answer.Inputs {
+				base, ok := hive.EntityTable(input)
+				if !ok || base == view || slices.Contains(tables[view].Bases, base) {
+					continue
+				}
+				tables[view].Bases = append(tables[view].Bases, base)
+				if _, asked := probes[base]; !asked && isPlainName(base.Table) && isPlainName(base.Database) && base.Database != "_dummy_database" {
+					probes[base] = c.askFirstRows(q, "SELECT 'row' FROM "+base.Quoted(), 1, nil)
+				}
+			}
+		}
+		return nil
+	})
 	r, err := c.Inquire(ctx, q, "ask what the job's views read")
 	if err != nil {
 		return err
 	}
-	for i, view := range views {
-		answer := hive.ParseAuthorization(r.Parts[i])
-		if answer == nil {
-			return fmt.Errorf("cannot learn what the view %s reads; see that you may select from it", view)
-		}
-		bases := map[hiveql.Name]bool{view: true}
-		for _, input := range answer.Inputs {
-			if base, ok := hive.EntityTable(input); ok && !bases[base] {
-				bases[base], tables[view].Bases = true, append(tables[view].Bases, base)
+	for _, view := range views {
+		for _, base := range tables[view].Bases {
+			// One may have the right to a view, and not to its tables.
+			if part, asked := probes[base]; asked && !slices.Contains(r.Parts[part], "row") && !strings.Contains(r.Stderr, "Permission denied") {
+				tables[view].EmptyBase = base.String()
 			}
 		}
 	}

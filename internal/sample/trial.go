@@ -2,7 +2,7 @@ package sample
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"time"
 
@@ -11,66 +11,134 @@ import (
 	"hive-advise/internal/hiveql"
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
+	"hive-advise/internal/search"
 	"hive-advise/internal/tune"
+	"hive-advise/internal/tune/diagnose"
 )
 
-// execute makes one run and fills it in. The answer is nil unless it succeeded. Only the job's own
-// statements are timed; the session then goes on to read the copies and to empty them.
+// endOfTrial is the first question after a job's own statements, which stops the clock.
+const endOfTrial = "set hivevar:hive_advise_trial=over"
+
+// trial is one start of Hive. Only the job's own statements are timed and charged. The session then goes
+// on to explain them, to read the copies and to empty them, as another start would cost more than all that.
+type trial struct {
+	*jobSampler
+	*hive.Inquiry
+	run   *job.Run
+	steps []step
+	got   answer
+
+	succeeded bool
+	plans     []askedPlan
+	reading   reading
+	last      int // the part that shows the scratch space to be empty again
+}
+
+// execute makes one run and fills it in. The answer is nil unless it succeeded.
 func (j *jobSampler) execute(ctx context.Context, run *job.Run, steps []step) (answer, error) {
 	s, output := j.scratch, &outputDigest{seed: j.seed}
-	q := &hive.Inquiry{Script: hive.Script{
-		Statements: texts(steps), Values: params.Values{}, Stdout: output, Limit: time.Duration(run.LimitSeconds * float64(time.Second)),
-		Place: func(trial *call.Call) call.Placement { return j.place(trial, steps, job.Patch{Params: run.Params}) },
-	}}
-	if j.in.Scope.Engine == params.Tez {
-		q.Values["hive.tez.exec.print.summary"] = "true" // its counters feed the prior
-	}
-	read, emptied := s.askAfterTrial(q)
+	t := &trial{jobSampler: j, run: run, steps: steps, got: answer{}, last: -1, Inquiry: &hive.Inquiry{Script: hive.Script{
+		Statements: texts(steps), Stdout: output, Limit: time.Duration(run.LimitSeconds * float64(time.Second)),
+		Place:  func(trial *call.Call) call.Placement { return j.place(trial, steps, run.Patch()) },
+		Counts: slices.ContainsFunc(j.in.Call.Views(j.in.Scope), func(v call.View) bool { return v.Engine == params.Tez }),
+	}}}
+	t.Ask(endOfTrial)
+	t.Then(func(p hive.Progress) error { return t.explain(ctx, p) })
+	t.Then(t.replan)
+	t.Then(t.readOn)
+	t.Then(t.empty)
 	j.Progress.begin(j.label(run))
-	reply, outcome, stepRuns, err := s.Attempt(ctx, q)
+	reply, outcome, stepRuns, err := s.Attempt(ctx, t.Inquiry)
 	if err != nil {
 		return nil, err
 	}
-	if reply.Lead > 0 {
-		outcome = hive.Outcome{Seconds: reply.Lead, Report: outcome.Report} // whatever came of the questions
-		outcome.Failures = 0
+	if !t.succeeded {
+		return nil, t.fail(ctx, outcome, stepRuns)
 	}
-	j.in.Fill(j.Config, run, outcome)
-	run.Steps, j.trialApplications = stepRuns, append(j.trialApplications, outcome.Applications...)
-	if outcome.Refused != "" && reply.Lead == 0 {
-		run.Status = job.Discarded
+	t.got[part{label: "stdout", copy: -1}] = output.finish()
+	if len(s.copies) == 0 || t.last >= 0 && len(reply.Parts) > t.last {
+		return t.got, nil
 	}
-	if err := j.noteServer(j.in, outcome.Engine, outcome.Refused); err != nil {
-		return nil, err
-	}
-	if run.Status != tune.OK {
-		return nil, s.empty(ctx)
-	}
-	got := answer{part{label: "stdout", copy: -1}: output.finish()}
-	if err := read.addTo(got, reply, run.Seconds); err != nil || len(s.copies) == 0 || emptied(reply) {
-		return got, err
-	}
-	return got, s.complete(ctx, got, run.Seconds)
+	return t.got, s.complete(ctx, t.got, run.Seconds)
 }
 
-// askAfterTrial adds what the trial's own session can do towards its answer. The function reports
-// whether that was all, and the scratch space is empty again.
-func (s *scratch) askAfterTrial(q *hive.Inquiry) (reading, func(hive.Reply) bool) {
-	last := -1
-	emptied := func(r hive.Reply) bool { return last >= 0 && len(r.Parts) > last }
-	if len(s.copies) == 0 {
-		return reading{}, emptied
+func (t *trial) fail(ctx context.Context, outcome hive.Outcome, steps []job.StepRun) error {
+	t.run.Steps, t.trialApplications = steps, append(t.trialApplications, outcome.Applications...)
+	switch t.in.Fill(t.Config, t.run, outcome); {
+	case outcome.Refused != "":
+		t.run.Status = job.Discarded
+	case t.run.Status == tune.OK:
+		return errors.New("the client ended before the trial's script did, and reported no error")
 	}
-	q.Ask("set hive.execution.engine") // the trial ends with the first question
-	compared := s.compared()
-	read := s.ask(q, slices.DeleteFunc(slices.Clone(compared), func(c *scratchCopy) bool { return !s.fitsTrial(c) }))
-	if slices.ContainsFunc(compared, func(c *scratchCopy) bool { return c.method != fetched || !s.fitsTrial(c) }) {
-		q.End()
-		return read, emptied
+	if err := t.noteServer(t.in, outcome.Engine, outcome.Refused); err != nil {
+		return err
 	}
-	q.Do(s.reset()...)
-	last = q.End()
-	return read, emptied
+	return t.scratch.empty(ctx)
+}
+
+// explain closes the run's account, and asks for the plans of a run that may be diagnosed.
+func (t *trial) explain(ctx context.Context, p hive.Progress) error {
+	t.succeeded, t.run.Steps = true, p.Steps
+	t.markKeptFiles()
+	p.Seconds, p.Failures = p.Lead, 0
+	t.in.Fill(t.Config, t.run, p.Outcome)
+	if err := search.MeasureNow(ctx, t.Config, t.run); err != nil {
+		t.Progress.done("its cost stays an estimate: " + err.Error())
+	}
+	t.charged.MBSeconds, t.charged.VcoreSeconds = t.charged.MBSeconds+t.run.MBSeconds, t.charged.VcoreSeconds+t.run.VcoreSeconds
+	if err := t.noteServer(t.in, p.Engine, ""); err != nil {
+		return err
+	}
+	if t.reference == nil || t.run.Purpose == tune.Explore && t.run.Findings != nil {
+		t.plans = t.askPlans(nil)
+	}
+	t.End()
+	return nil
+}
+
+func (t *trial) markKeptFiles() {
+	for _, step := range t.in.Call.Steps {
+		at := slices.IndexFunc(t.run.Steps, func(s job.StepRun) bool { return s.Step == step.ID })
+		for i := 0; at >= 0 && i < len(step.Writes); i++ {
+			if slices.ContainsFunc(t.scratch.copies, func(c *scratchCopy) bool { return c.showsOrder && c.source == step.Writes[i].Name }) {
+				t.run.Steps[at].KeepsFiles = true
+			}
+		}
+	}
+}
+
+// replan asks whether the findings' values would change the plans, and starts to read the copies.
+func (t *trial) replan(p hive.Progress) error {
+	t.notePlans(p.Reply)
+	findings := slices.DeleteFunc(t.search.Diagnose(t.run), func(f job.Finding) bool { return t.plans == nil || !diagnose.ShowsInPlan(f) })
+	if t.plans = nil; len(findings) > 0 {
+		t.plans = t.askPlans(findings)
+	}
+	t.reading = t.scratch.ask(t.Inquiry, t.scratch.unread(t.got))
+	t.End()
+	return nil
+}
+
+// readOn reads the copies that have turned out to be large.
+func (t *trial) readOn(p hive.Progress) error {
+	t.notePlans(p.Reply)
+	if err := t.reading.addTo(t.got, p.Reply, t.run.Seconds); err != nil {
+		return err
+	}
+	t.reading = t.scratch.ask(t.Inquiry, t.scratch.unread(t.got))
+	t.End()
+	return nil
+}
+
+func (t *trial) empty(p hive.Progress) error {
+	if err := t.reading.addTo(t.got, p.Reply, t.run.Seconds); err != nil {
+		return err
+	}
+	if len(t.scratch.unread(t.got)) == 0 {
+		t.Do(t.scratch.reset()...)
+		t.last = t.End()
+	}
+	return nil
 }
 
 // place puts a patch into a trial as the shim would put it into the job: only where the shim may
@@ -95,14 +163,4 @@ func (j *jobSampler) place(trial *call.Call, steps []step, patch job.Patch) call
 	}
 	views := slices.DeleteFunc(trial.Views(j.in.Scope), func(v call.View) bool { return v.Step >= len(steps) })
 	return trial.Place(patch, views, trial.Obstacles(j.in.Install.Major), closed)
-}
-
-// withOtherReducers returns the script with a reducer count that the original is unlikely to have.
-// The old name of the key is the one that a server's whitelist allows.
-func (s *script) withOtherReducers(original int64) []step {
-	count := max(3, original+2)
-	steps := slices.DeleteFunc(slices.Clone(s.steps), func(s step) bool {
-		return s.source.Kind == hiveql.Set && params.Canonical(s.source.Key) == params.Reduces
-	})
-	return slices.Insert(steps, 0, step{text: fmt.Sprintf("set mapred.reduce.tasks=%d", count)})
 }

@@ -42,22 +42,6 @@ func (j *jobSampler) realRuns() ([]job.Run, error) {
 	return runs, err
 }
 
-// checkInputs stops before the first trial if no step has anything to read.
-func (j *jobSampler) checkInputs(confirmed *confirmation) error {
-	if len(confirmed.starved) == 0 {
-		return nil
-	}
-	why := confirmed.starved[0].Describe() + " finds no rows to read"
-	if confirmed.fed > 0 {
-		j.keepPlan(why)
-		return nil
-	}
-	if _, err := j.realRuns(); err != nil {
-		return err
-	}
-	return j.unlike(why)
-}
-
 // keepPlan leaves plan-class keys out of this sampling, as no comparison could show what they do to a step.
 func (j *jobSampler) keepPlan(why string) {
 	if !j.search.ResourcesOnly {
@@ -83,7 +67,11 @@ func (j *jobSampler) checkSize(trial *job.Run, got answer) error {
 		if rows == 0 && len(c.written) > 0 {
 			j.keepPlan("the original writes no rows to " + c.label)
 		}
+		if c.showsOrder && c.method == summed {
+			j.keepPlan("a later step rests on the order of rows in " + c.label + ", which is too large for that to be compared")
+		}
 	}
+	j.checkStages(trial)
 	if why := smallerThan(real, trial); why != "" {
 		return j.unlike(why)
 	}

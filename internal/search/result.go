@@ -3,6 +3,7 @@ package search
 import (
 	"fmt"
 	"io"
+	"maps"
 
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
@@ -11,10 +12,20 @@ import (
 // Result is where a search stands.
 type Result struct {
 	// Leader is the best guess. It is nil if nothing seems to beat the original.
-	Leader params.Values `json:"leader"`
-	Proven bool          `json:"proven"`
+	Leader params.Values   `json:"leader"`
+	Steps  []job.StepPatch `json:"leader_steps,omitempty"` // its values for single steps
+	Proven bool            `json:"proven"`
 	job.Proof
 }
+
+func newResult(patch job.Patch, proven bool, gains job.Proof) Result {
+	result := Result{Leader: params.Values{}, Steps: patch.Steps, Proven: proven, Proof: gains}
+	maps.Copy(result.Leader, patch.Params)
+	return result
+}
+
+// Patch returns all of the leader's values.
+func (r Result) Patch() job.Patch { return job.Patch{Params: r.Leader, Steps: r.Steps} }
 
 // WriteText writes the leader in one line.
 func (r Result) WriteText(w io.Writer) {
@@ -22,8 +33,8 @@ func (r Result) WriteText(w io.Writer) {
 	case r.Leader == nil:
 		fmt.Fprintln(w, "leader: the original; nothing has beaten it")
 	case r.Proven:
-		fmt.Fprintf(w, "leader, proven %s: %s\n", r.Describe(), r.Leader)
+		fmt.Fprintf(w, "leader, proven %s: %s\n", r.Describe(), r.Patch())
 	default:
-		fmt.Fprintf(w, "leader, not proven, perhaps %s: %s\n", r.Describe(), r.Leader)
+		fmt.Fprintf(w, "leader, not proven, perhaps %s: %s\n", r.Describe(), r.Patch())
 	}
 }

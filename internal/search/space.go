@@ -1,22 +1,24 @@
 package search
 
 import (
+	"maps"
 	"math"
 	"slices"
 
 	"hive-advise/internal/params"
-	"hive-advise/internal/tune"
+	"hive-advise/internal/tune/model"
 )
 
 // space translates between Hive's parameter values and the tuner's points.
 type space struct {
-	tune.Space
+	model.Space
 	scope  *params.Scope
 	params []*params.Param
 }
 
-// newSpace offers each parameter the values that usable accepts, and its original one.
-func newSpace(scope *params.Scope, usable func(p *params.Param, value float64) bool) *space {
+// newSpace offers each parameter the values that usable accepts, and its original one. base is
+// in force besides.
+func newSpace(scope *params.Scope, base params.Values, usable func(p *params.Param, value float64) bool) *space {
 	s := &space{scope: scope}
 	for _, p := range scope.Searchable() {
 		original := scope.Original(p)
@@ -26,14 +28,18 @@ func newSpace(scope *params.Scope, usable func(p *params.Param, value float64) b
 		}
 		at, _ := slices.BinarySearch(values, original)
 		s.params = append(s.params, p)
-		s.Params = append(s.Params, tune.Param{Name: p.Name, Values: slices.Insert(values, at, original), Original: at})
+		s.Params = append(s.Params, model.Param{Name: p.Name, Values: slices.Insert(values, at, original), Original: at})
 	}
 	if constrained := s.indices(params.IsConstrained); constrained != nil {
-		s.Allowed = remember(constrained, func(point tune.Point) bool { return scope.CheckProposal(s.change(point)) == nil })
+		s.Allowed = remember(constrained, func(point model.Point) bool {
+			change := s.change(point)
+			maps.Copy(change, base)
+			return scope.CheckProposal(change) == nil
+		})
 	}
 	if containers := s.indices(params.IsContainer); containers != nil {
 		original := scope.Memory(nil, params.TypicalLoad())
-		s.Memory = remember(containers, func(point tune.Point) float64 { return scope.Memory(s.change(point), params.TypicalLoad()) / original })
+		s.Memory = remember(containers, func(point model.Point) float64 { return scope.Memory(s.change(point), params.TypicalLoad()) / original })
 	}
 	return s
 }
@@ -48,10 +54,10 @@ func (s *space) indices(matches func(key string) bool) (found []int) {
 }
 
 // remember caches a function that depends on a few coordinates, as the tuner asks it thousands of times.
-func remember[T any](coordinates []int, compute func(tune.Point) T) func(tune.Point) T {
+func remember[T any](coordinates []int, compute func(model.Point) T) func(model.Point) T {
 	known := map[string]T{}
 	var key []byte
-	return func(point tune.Point) T {
+	return func(point model.Point) T {
 		key = key[:0]
 		for _, i := range coordinates {
 			key = append(key, byte(point[i]), byte(point[i]>>8))
@@ -66,7 +72,7 @@ func remember[T any](coordinates []int, compute func(tune.Point) T) func(tune.Po
 }
 
 // change returns the values in which a point differs from the original.
-func (s *space) change(point tune.Point) params.Values {
+func (s *space) change(point model.Point) params.Values {
 	change := params.Values{}
 	for i, p := range s.Params {
 		if point[i] != p.Original {
@@ -77,7 +83,7 @@ func (s *space) change(point tune.Point) params.Values {
 }
 
 // nearest returns the point closest to a change, and whether it is that change exactly.
-func (s *space) nearest(change params.Values) (point tune.Point, exact bool) {
+func (s *space) nearest(change params.Values) (point model.Point, exact bool) {
 	point, found := s.Original(), 0
 	for i, p := range s.params {
 		text, changed := change[p.Name]

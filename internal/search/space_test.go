@@ -13,7 +13,7 @@ func TestTheSearchKeepsToTheMemoryRules(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := newSpace(&params.Scope{Tuning: tuning, Engine: params.Tez}, func(*params.Param, float64) bool { return true })
+	s := newSpace(&params.Scope{Tuning: tuning, Engine: params.Tez}, nil, func(*params.Param, float64) bool { return true })
 	// The heap is 819 MB.
 	for _, test := range []struct {
 		size, joins string

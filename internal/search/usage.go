@@ -68,6 +68,7 @@ func CollectUsage(ctx context.Context, cfg *config.Config, st *store.Store) (mea
 }
 
 func addUsage(ctx context.Context, rm *history.ResourceManager, run *job.Run, deadline time.Time) (finished bool, err error) {
+	finished = true
 	for id := range strings.FieldsSeq(run.Applications) {
 		usage, err := rm.Usage(ctx, id)
 		if err == nil && usage.Started > 0 && usage.Started < run.Started-clockSkew {
@@ -77,14 +78,31 @@ func addUsage(ctx context.Context, rm *history.ResourceManager, run *job.Run, de
 			time.Sleep(time.Second)
 			usage, err = rm.Usage(ctx, id)
 		}
-		if err != nil || !usage.Finished {
+		if err != nil {
 			return false, err
 		}
+		finished = finished && usage.Finished
 		run.MBSeconds += usage.MemoryMBSeconds
 		run.VcoreSeconds += usage.VcoreSeconds
 		run.WaitSeconds += usage.WaitSeconds
 	}
-	return true, nil
+	return finished, nil
+}
+
+// MeasureNow gives a run what its applications have cost so far, as their session goes on to other work.
+func MeasureNow(ctx context.Context, cfg *config.Config, run *job.Run) error {
+	rm, err := ResourceManager(cfg)
+	if rm == nil {
+		return err
+	}
+	measured := *run
+	if _, err = addUsage(ctx, rm, &measured, time.Time{}); err == nil {
+		*run = measured
+	} else if errors.Is(err, history.ErrApplicationNotFound) || errors.Is(err, errShared) {
+		err = nil
+	}
+	run.Applications = ""
+	return err
 }
 
 func noteLimit(st *store.Store, jobID string, limit int64) error {

@@ -140,7 +140,10 @@ func (j *madeUp) newBest() *job.Best {
 	}
 	best.Source, best.Proof = job.Proven, job.Proof{
 		Objective: string(tune.Time), Gain: j.gain, Low: j.gain * 0.9, High: j.gain * 1.1, Seconds: j.seconds / j.gain,
-		Shares: map[string]float64{params.ReducerBytes: 0.6, params.Container: 0.3, params.TezSort: 0.1},
+		Reasons: []job.Finding{{
+			Rule: "many-tasks", Evidence: "Reducer 2 runs 400 tasks of 0.8 s each, with room for 60 at a time", Fix: "run about 60",
+			Params: best.Params.Only(func(key string) bool { return key == params.ReducerBytes }),
+		}},
 	}
 	for night := j.promoted - trials; night < j.promoted; night++ {
 		best.Evidence = append(best.Evidence, int64(night*j.jobs+j.index+1))

@@ -17,17 +17,17 @@ func saving(runs []RealRun, measure func(RealRun) float64) (total float64, ok bo
 	var controls []int
 	var ratios []float64
 	for i, r := range runs {
-		if !r.Control || !positive(measure(r)) {
+		if !r.Control || !Positive(measure(r)) {
 			continue
 		}
 		var around []float64
 		for _, n := range runs[max(0, i-reach):min(len(runs), i+reach+1)] {
-			if !n.Control && positive(measure(n)) {
+			if !n.Control && Positive(measure(n)) {
 				around = append(around, measure(n))
 			}
 		}
 		if len(around) > 0 {
-			controls, ratios = append(controls, i), append(ratios, measure(r)/median(around))
+			controls, ratios = append(controls, i), append(ratios, measure(r)/Median(around))
 		}
 	}
 	if len(controls) == 0 {

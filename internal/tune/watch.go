@@ -84,11 +84,11 @@ func (w Watch) slowed(tuned []RealRun, usual, noiseSD float64) bool {
 		return false
 	}
 	earlier, last := tuned[:len(tuned)-2], tuned[len(tuned)-2:]
-	if len(earlier) >= 5 || !positive(usual) {
+	if len(earlier) >= 5 || !Positive(usual) {
 		usual = medianSeconds(earlier)
 	}
 	margin := max(1.3*noiseSD, min(w.logGain()/2, 0.2))
-	return positive(usual) && min(last[0].Seconds, last[1].Seconds) > usual*math.Exp(margin)
+	return Positive(usual) && min(last[0].Seconds, last[1].Seconds) > usual*math.Exp(margin)
 }
 
 // doubtFrom weighs a control against the tuned runs just before it.
@@ -99,7 +99,7 @@ func (w Watch) doubtFrom(control RealRun, tuned []RealRun, noiseSD float64) floa
 		if w.Objective == Cost {
 			ratio = control.Cost / r.Cost
 		}
-		if !positive(ratio) {
+		if !Positive(ratio) {
 			return -maxDoubtStep
 		}
 		gain += math.Log(ratio) / float64(len(tuned))
@@ -126,7 +126,7 @@ func (w Watch) noiseSD() float64 {
 	var steps []float64
 	previous := 0.0
 	for _, r := range w.Runs {
-		if r.Control || !positive(r.Seconds) {
+		if r.Control || !Positive(r.Seconds) {
 			continue
 		}
 		if previous > 0 {
@@ -135,7 +135,7 @@ func (w Watch) noiseSD() float64 {
 		previous = r.Seconds
 	}
 	count := float64(len(steps))
-	return max(floor, (assumed*assumedWeight+median(steps)/medianStepPerSD*count)/(assumedWeight+count))
+	return max(floor, (assumed*assumedWeight+Median(steps)/medianStepPerSD*count)/(assumedWeight+count))
 }
 
 func medianSeconds(runs []RealRun) float64 {
@@ -143,5 +143,5 @@ func medianSeconds(runs []RealRun) float64 {
 	for i, r := range runs {
 		seconds[i] = r.Seconds
 	}
-	return median(seconds)
+	return Median(seconds)
 }

@@ -81,3 +81,10 @@ func TestSaving(t *testing.T) {
 		t.Errorf("got %v s and %v, want 200 s and 40", seconds, cost)
 	}
 }
+
+func when(condition bool, effect float64) float64 {
+	if condition {
+		return effect
+	}
+	return 0
+}

@@ -50,7 +50,7 @@ function bestView(best) {
       {title: 'Parameter', class: 'name', cell: change => code(change.key)},
       {title: 'Original', class: 'number', cell: change => change.from ? code(change.from) : html('span', {class: 'hint'}, 'the cluster’s')},
       {title: 'Tuned', class: 'number', cell: change => code(change.to)},
-      {title: 'Share of the gain', class: 'number', cell: change => change.share ? `${Math.round(100 * change.share)}%` : '–'},
+      {title: 'Why', cell: change => change.why || '–'},
     ], best.changes),
   ];
 }

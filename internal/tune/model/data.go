@@ -1,8 +1,10 @@
-package tune
+package model
 
 import (
 	"math"
 	"slices"
+
+	"hive-advise/internal/tune"
 )
 
 // An observation is a run that says something about speed.
@@ -24,7 +26,7 @@ type dataset struct {
 }
 
 // newDataset keeps the runs that were timed, and imported ones if asked to.
-func newDataset(space Space, objective Objective, runs []Run, withImported bool) dataset {
+func newDataset(space Space, objective tune.Objective, runs []Run, withImported bool) dataset {
 	type groupKey struct {
 		batch    int
 		imported bool
@@ -33,7 +35,7 @@ func newDataset(space Space, objective Objective, runs []Run, withImported bool)
 	d := dataset{points: []Point{space.Original()}}
 	unit := logCostUnit(space, runs)
 	for i, r := range runs {
-		imported := r.Purpose == Imported
+		imported := r.Purpose == tune.Imported
 		if !timed(space, r) || imported && !withImported {
 			continue
 		}
@@ -46,13 +48,13 @@ func newDataset(space Space, objective Objective, runs []Run, withImported bool)
 			point = len(d.points)
 			d.points = append(d.points, r.Point)
 		}
-		o := observation{run: i, point: point, group: groups[key], value: math.Log(r.Seconds), censored: r.Status == TimedOut, imported: imported}
+		o := observation{run: i, point: point, group: groups[key], value: math.Log(r.Seconds), censored: r.Status == tune.TimedOut, imported: imported}
 		memory := space.logMemory(r.Point)
 		o.logCost = o.value + memory
-		if positive(r.Cost) {
+		if tune.Positive(r.Cost) {
 			o.logCost = math.Log(r.Cost) - unit
 		}
-		if objective == Cost {
+		if objective == tune.Cost {
 			o.value = o.logCost - memory
 		}
 		d.obs = append(d.obs, o)
@@ -62,7 +64,7 @@ func newDataset(space Space, objective Objective, runs []Run, withImported bool)
 }
 
 func timed(space Space, r Run) bool {
-	return (r.Status == OK || r.Status == TimedOut) && positive(r.Seconds) && space.contains(r.Point)
+	return (r.Status == tune.OK || r.Status == tune.TimedOut) && tune.Positive(r.Seconds) && space.contains(r.Point)
 }
 
 // logCostUnit converts between measured costs and Memory × Seconds, so that
@@ -70,20 +72,11 @@ func timed(space Space, r Run) bool {
 func logCostUnit(space Space, runs []Run) float64 {
 	var ratios []float64
 	for _, r := range runs {
-		if timed(space, r) && positive(r.Cost) {
+		if timed(space, r) && tune.Positive(r.Cost) {
 			ratios = append(ratios, math.Log(r.Cost/r.Seconds)-space.logMemory(r.Point))
 		}
 	}
-	return median(ratios)
-}
-
-// median returns 0 for no values.
-func median(values []float64) float64 {
-	if len(values) == 0 {
-		return 0
-	}
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
+	return tune.Median(ratios)
 }
 
 // withKnownPart returns the dataset with the whole objective as its values.

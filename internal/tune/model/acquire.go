@@ -1,4 +1,4 @@
-package tune
+package model
 
 import (
 	"math"
@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"hive-advise/internal/tune"
 )
 
 const (
@@ -18,10 +20,6 @@ const (
 	// Uncertainty is greatest at the ends of a range, but so is harm, which hides
 	// the other effects in its run. So the first candidates keep off them.
 	edgeHandicap, edgeHalfLife = 0.01, 12
-	// A cautious candidate differs from the incumbent in few parameters, by a
-	// limited share of their range, and is unlikely to be slow or to fail.
-	cautiousChanges, cautiousStep = 2, 0.34
-	cautiousLoss, cautiousSafety  = 0.02, 0.75
 )
 
 // A search looks for the untried point with the greatest expected improvement.
@@ -40,13 +38,13 @@ type search struct {
 func newSearch(j *judgement) *search {
 	s := &search{Study: j.Study, post: j.post, hazards: findHazards(j.Study), rng: j.random(2), incumbent: j.Space.Original()}
 	data := newDataset(s.Space, s.Objective, s.Runs, true)
-	if hints := hints(s.Study, s.rng); hints != nil || len(data.obs) > len(j.post.data.obs) {
-		s.post = fit(s.Study, data, hints)
+	if len(data.obs) > len(j.post.data.obs) {
+		s.post = fit(s.Study, data)
 	}
 	s.tried = []Point{s.incumbent}
 	s.edge = edgeHandicap * math.Exp2(-float64(s.explored())/edgeHalfLife)
 	for _, r := range s.Runs {
-		if r.Purpose != Imported && s.Space.contains(r.Point) {
+		if r.Purpose != tune.Imported && s.Space.contains(r.Point) {
 			s.tried = append(s.tried, r.Point)
 		}
 	}
@@ -62,7 +60,7 @@ func newSearch(j *judgement) *search {
 	}
 	// A running candidate may win, so what it would gain is no longer to be had.
 	for _, r := range s.Runs {
-		if r.Status == Running && s.Space.contains(r.Point) {
+		if r.Status == tune.Running && s.Space.contains(r.Point) {
 			s.lowerTarget(r.Point)
 		}
 	}
@@ -113,7 +111,7 @@ func (s *search) scatter(share float64) Point {
 	p := slices.Clone(s.incumbent)
 	for _, i := range s.rng.Perm(len(p)) {
 		if s.rng.Float64() < share {
-			if q := p.with(i, s.rng.IntN(len(s.Space.Params[i].Values))); s.inReach(q) && s.Space.allows(q) {
+			if q := p.with(i, s.rng.IntN(len(s.Space.Params[i].Values))); s.Space.allows(q) {
 				p = q
 			}
 		}
@@ -191,7 +189,7 @@ func (s *search) worth(p Point, room []float64, bar float64) float64 {
 		return -1
 	}
 	logTime := (floats.Sum(s.target)-floats.Sum(room))/float64(len(room)) - s.original
-	if s.Cautious && (safety < cautiousSafety || logTime+s.knownPart(p) > cautiousLoss) || !s.admissible(p, logTime) {
+	if !s.admissible(p, logTime) {
 		return -1
 	}
 	return value
@@ -199,28 +197,10 @@ func (s *search) worth(p Point, room []float64, bar float64) float64 {
 
 // admissible reports whether p is new and may be tried, given its expected log time against the original's.
 func (s *search) admissible(p Point, logTime float64) bool {
-	if !s.inReach(p) || indexOf(s.tried, p) >= 0 || !s.eligible(p) {
+	if indexOf(s.tried, p) >= 0 || !s.eligible(p) {
 		return false
 	}
 	// The allowance lets a point through that would have to be a little faster than expected.
 	const allowance = 0.1
 	return s.MaxCost <= 0 || s.withinCost(s.Space.logMemory(p)+logTime-allowance)
-}
-
-func (s *search) inReach(p Point) bool {
-	if !s.Cautious {
-		return true
-	}
-	changed := 0
-	for i, v := range p {
-		from, param := s.incumbent[i], s.Space.Params[i]
-		if v == from {
-			continue
-		}
-		changed++
-		if max(v-from, from-v) > 1 && math.Abs(param.offset(v)-param.offset(from)) > cautiousStep {
-			return false
-		}
-	}
-	return changed <= cautiousChanges
 }

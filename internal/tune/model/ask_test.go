@@ -1,4 +1,4 @@
-package tune
+package model
 
 import (
 	"math"
@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"hive-advise/internal/tune"
 )
 
 func TestNoiseAloneRarelyGivesABest(t *testing.T) {
@@ -44,10 +46,10 @@ func TestStopsWithFewChanges(t *testing.T) {
 	for seed := range uint64(4) {
 		s := Study{Space: newSpace(6, 2, 4, 6, 2, 4, 2, 6), Seed: seed}
 		v, stopped := firstHelps.tune(t, &s, 80)
-		if !stopped || v.Best == nil || v.Best[0] != 5 || v.Effects[0].Param != 0 || v.Effects[0].Share < 0.8 {
+		if !stopped || v.Best == nil || v.Best[0] != 5 {
 			t.Fatalf("seed %d: stopped %v with %+v", seed, stopped, v)
 		}
-		changes += len(v.Effects)
+		changes += s.Space.changes(v.Best)
 	}
 	if changes > 6 {
 		t.Errorf("4 bests make %d changes where 4 would do", changes)
@@ -77,14 +79,14 @@ func TestSeedRepeats(t *testing.T) {
 }
 
 func TestAvoidsWhatFailed(t *testing.T) {
-	for _, status := range []Status{Failed, Wrong} {
+	for _, status := range []tune.Status{tune.Failed, tune.Wrong} {
 		j, bad := firstHelps, 0
-		j.outcome = func(p Point) Status {
+		j.outcome = func(p Point) tune.Status {
 			if p[2] == 1 {
 				bad++
 				return status
 			}
-			return OK
+			return tune.OK
 		}
 		for seed := range uint64(3) {
 			s := Study{Space: newSpace(6, 4, 2, 6, 2), Seed: seed}
@@ -106,9 +108,9 @@ func TestCost(t *testing.T) {
 		study Study
 		want  int
 	}{
-		{Study{Objective: Time}, 5},
-		{Study{Objective: Time, MaxCost: 2}, 3},
-		{Study{Objective: Cost}, 0},
+		{Study{Objective: tune.Time}, 5},
+		{Study{Objective: tune.Time, MaxCost: 2}, 3},
+		{Study{Objective: tune.Cost}, 0},
 	} {
 		s := test.study
 		s.Space = space
@@ -118,50 +120,10 @@ func TestCost(t *testing.T) {
 	}
 }
 
-func TestCautiousStepsAreSmall(t *testing.T) {
-	s := Study{Space: newSpace(6, 4, 2, 6), Cautious: true}
-	firstHelps.tune(t, &s, 30)
-	for i, r := range s.Runs {
-		near := func(earlier Run) bool {
-			changed := 0
-			for k, v := range r.Point {
-				changed += (v - earlier.Point[k]) * (v - earlier.Point[k])
-			}
-			return changed <= 2
-		}
-		if i > 0 && r.Purpose == Explore && !slices.ContainsFunc(s.Runs[:i], near) {
-			t.Errorf("run %d jumps to %v", i, r.Point)
-		}
-	}
-	if s.Best == nil || s.Best[0] < 4 {
-		t.Errorf("best is %v", s.Best)
-	}
-}
-
-func TestHintsGuideAndAreOverruled(t *testing.T) {
-	for _, slope := range []float64{-0.12, 0.12} {
-		prior := Study{Space: newSpace(6, 4, 2, 6)}
-		for v := range 6 {
-			prior.Space.Params[0].Prior = append(prior.Space.Params[0].Prior, slope*float64(v-1))
-		}
-		other := Study{Space: newSpace(6, 4, 2, 6), Seed: 9}
-		job{noise: 0.04, logTime: func(p Point) float64 { return slope * float64(p[0]-1) }}.tune(t, &other, 15)
-		transfer := Study{Space: other.Space, Others: [][]Run{other.Runs, other.Runs}}
-		for name, s := range map[string]Study{"prior": prior, "transfer": transfer} {
-			if firstHelps.tune(t, &s, 20); s.Best == nil || s.Best[0] != 5 {
-				t.Errorf("%s of slope %v: best is %v", name, slope, s.Best)
-			}
-			if first := s.Runs[1].Point; slope < 0 && first[0] < 3 {
-				t.Errorf("%s: the first candidate %v ignores it", name, first)
-			}
-		}
-	}
-}
-
 func TestEndsWhenThereIsNothingToDo(t *testing.T) {
 	closed, failing := newSpace(4, 2), firstHelps
 	closed.Allowed = func(Point) bool { return false }
-	failing.outcome = func(Point) Status { return Failed }
+	failing.outcome = func(Point) tune.Status { return tune.Failed }
 	for name, test := range map[string]struct {
 		space Space
 		job   job
@@ -187,7 +149,7 @@ func TestRunningCandidatesAreNotRepeated(t *testing.T) {
 			t.Fatalf("%v was handed out twice", trial.Point)
 		}
 		seen = append(seen, trial.Point)
-		s.Runs = append(s.Runs, Run{Point: trial.Point, Purpose: trial.Purpose, Status: Running})
+		s.Runs = append(s.Runs, Run{Point: trial.Point, Purpose: trial.Purpose, Status: tune.Running})
 	}
 	if len(seen) < 4 {
 		t.Errorf("only %v were handed out", seen)
@@ -195,19 +157,19 @@ func TestRunningCandidatesAreNotRepeated(t *testing.T) {
 }
 
 func TestNewBatchStartsWithTheOriginal(t *testing.T) {
-	s := Study{Space: newSpace(6, 2), Runs: timedRuns(Point{1, 0}, Baseline, 0, 100), Batch: 1}
-	if trial, _ := Ask(s); trial.Purpose != Baseline || trial.LimitSeconds != 0 {
+	s := Study{Space: newSpace(6, 2), Runs: timedRuns(Point{1, 0}, tune.Baseline, 0, 100), Batch: 1}
+	if trial, _ := Ask(s); trial.Purpose != tune.Baseline || trial.LimitSeconds != 0 {
 		t.Errorf("got %+v", trial)
 	}
-	s.Runs = append(s.Runs, timedRuns(Point{1, 0}, Baseline, 1, 1000)...)
-	if trial, _ := Ask(s); trial.Purpose != Explore || trial.LimitSeconds < 1100 || trial.LimitSeconds > 2000 {
+	s.Runs = append(s.Runs, timedRuns(Point{1, 0}, tune.Baseline, 1, 1000)...)
+	if trial, _ := Ask(s); trial.Purpose != tune.Explore || trial.LimitSeconds < 1100 || trial.LimitSeconds > 2000 {
 		t.Errorf("got %+v, want a limit that follows this batch's original", trial)
 	}
 }
 
 func TestConfirmOnlySettlesTheLeader(t *testing.T) {
 	s := Study{Space: newSpace(6, 2), ConfirmOnly: true}
-	s.Runs = slices.Concat(timedRuns(Point{1, 0}, Baseline, 0, 600), timedRuns(Point{5, 0}, Explore, 0, 370))
+	s.Runs = slices.Concat(timedRuns(Point{1, 0}, tune.Baseline, 0, 600), timedRuns(Point{5, 0}, tune.Explore, 0, 370))
 	if _, stopped := firstHelps.tune(t, &s, 6); !stopped || s.explored() != 1 || !slices.Equal(s.Best, Point{5, 0}) {
 		t.Errorf("best is %v after %+v", s.Best, s.Runs)
 	}
@@ -220,15 +182,14 @@ func BenchmarkAsk(b *testing.B) {
 	}{{"60 runs", 60}, {"200 runs", 200}} {
 		s := Study{Space: newSpace(slices.Repeat([]int{8, 6, 2, 4}, 10)...)}
 		rng := s.random(0)
-		s.Runs = timedRuns(s.Space.Original(), Baseline, 0, 600, 610)
+		s.Runs = timedRuns(s.Space.Original(), tune.Baseline, 0, 600, 610)
 		for len(s.Runs) < size.runs {
 			p := s.Space.Original()
 			for i := range p {
 				p[i] = rng.IntN(len(s.Space.Params[i].Values))
 			}
-			s.Runs = append(s.Runs, firstHelps.run(Trial{Point: p, Purpose: []Purpose{Explore, Confirm}[len(s.Runs)%2]}, 0, rng))
+			s.Runs = append(s.Runs, firstHelps.run(Trial{Point: p, Purpose: []tune.Purpose{tune.Explore, tune.Confirm}[len(s.Runs)%2]}, 0, rng))
 		}
-		s.Others = slices.Repeat([][]Run{s.Runs}, maxOthers)
 		b.Run(size.name, func(b *testing.B) {
 			for b.Loop() {
 				Ask(s)

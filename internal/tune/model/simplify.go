@@ -1,4 +1,4 @@
-package tune
+package model
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"hive-advise/internal/tune"
 )
 
 // The search changes many parameters at once, because that learns fastest. So
@@ -72,7 +74,7 @@ func (j *judgement) preferReductions() {
 	})
 	lead := make([]float64, j.post.draws)
 	for i, c := range j.contenders {
-		if j.Runs[c.runs[0]].Purpose != Confirm {
+		if j.Runs[c.runs[0]].Purpose != tune.Confirm {
 			continue
 		}
 		for _, fuller := range j.contenders[:i] {

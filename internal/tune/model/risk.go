@@ -1,9 +1,11 @@
-package tune
+package model
 
 import (
 	"cmp"
 	"math"
 	"slices"
+
+	"hive-advise/internal/tune"
 )
 
 // A suspect is a value, or two together, that may be why runs failed.
@@ -41,9 +43,9 @@ func findHazards(s Study) hazards {
 	for _, r := range s.Runs {
 		switch {
 		case !s.Space.contains(r.Point) || s.Space.changes(r.Point) == 0:
-		case r.Status == OK:
+		case r.Status == tune.OK:
 			good = append(good, r.Point)
-		case r.Status == Failed || r.Status == Wrong:
+		case r.Status == tune.Failed || r.Status == tune.Wrong:
 			bad = append(bad, r.Point)
 		}
 	}

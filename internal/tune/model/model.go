@@ -1,4 +1,4 @@
-package tune
+package model
 
 import (
 	"math"
@@ -63,7 +63,7 @@ type sampler struct {
 	scratch          []float64
 }
 
-func newSampler(space Space, data dataset, hints [][]shape, rng *rand.Rand) *sampler {
+func newSampler(space Space, data dataset, rng *rand.Rand) *sampler {
 	n := len(data.obs)
 	s := &sampler{
 		space: space, data: data, rng: rng, n: n,
@@ -79,7 +79,7 @@ func newSampler(space Space, data dataset, hints [][]shape, rng *rand.Rand) *sam
 		s.lower = append(s.lower, o.value-floats.Sum(groups[o.group])/float64(len(groups[o.group])))
 	}
 	s.residual = slices.Clone(s.lower)
-	s.addSlots(hints)
+	s.addSlots()
 	feature := make([]float64, n)
 	for j, param := range space.Params {
 		s.waves = append(s.waves, waves(param))

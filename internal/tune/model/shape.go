@@ -1,8 +1,7 @@
-package tune
+package model
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -70,19 +69,6 @@ func newCurve(p Param, f func(v float64) float64) []float64 {
 
 func span(curve []float64) float64 {
 	return floats.Max(curve) - floats.Min(curve)
-}
-
-// priorShape turns Param.Prior into a shape, if it says anything.
-func priorShape(p Param) []shape {
-	if len(p.Prior) != len(p.Values) {
-		return nil
-	}
-	curve := slices.Clone(p.Prior)
-	floats.AddConst(-curve[p.Original], curve)
-	if !positive(span(curve)) || math.IsNaN(floats.Sum(curve)) {
-		return nil
-	}
-	return []shape{{curve: curve, mean: 1, sd: 0.7, chance: 0.5}}
 }
 
 // waves returns the cosines whose sum, with standard normal weights, is a

@@ -1,8 +1,10 @@
-package tune
+package model
 
 import (
 	"math"
 	"slices"
+
+	"hive-advise/internal/tune"
 )
 
 const (
@@ -43,24 +45,24 @@ func Ask(s Study) (trial Trial, ok bool) {
 		return Trial{}, false
 	}
 	// Nothing in a batch can be judged, or cut off, without a run of the original.
-	if purpose == Baseline || original.ok == 0 && (original.running == 0 || s.Cautious) {
-		return Trial{Point: s.Space.Original(), Purpose: Baseline}, true
+	if purpose == tune.Baseline || original.ok == 0 && original.running == 0 {
+		return Trial{Point: s.Space.Original(), Purpose: tune.Baseline}, true
 	}
 	return Trial{Point: slices.Clone(p), Purpose: purpose, LimitSeconds: j.limit(p, purpose)}, true
 }
 
 // choose weighs proving the leader, simplifying it, and looking for a better one.
-func choose(j *judgement, s *search) (Point, Purpose) {
+func choose(j *judgement, s *search) (Point, tune.Purpose) {
 	candidate, improvement := nextCandidate(j, s)
 	if p, purpose := j.nextProof(); p != nil && (candidate == nil || j.atStake() > proofPrice*improvement) {
 		return p, purpose
 	}
 	if j.best != nil && j.trailingConfirmations() < maxConfirmations {
 		if p, saving := s.simplify(candidate == nil); p != nil && (candidate == nil || saving > simplifyPrice*improvement) {
-			return p, Confirm
+			return p, tune.Confirm
 		}
 	}
-	return candidate, Explore
+	return candidate, tune.Explore
 }
 
 // nextCandidate returns a new point and its expected improvement, or nil once the search is over.
@@ -69,30 +71,25 @@ func nextCandidate(j *judgement, s *search) (Point, float64) {
 	if j.ConfirmOnly || explored >= maxCandidates {
 		return nil, 0
 	}
-	if explored < openingRuns && !j.Cautious {
+	if explored < openingRuns {
 		if p := s.cover(loosely); p != nil {
 			return p, math.Inf(1)
 		}
 	}
 	// If nothing has shown so far, a pair that has not moved together is the best hope.
-	if j.signal < faintSignal && explored >= quietRuns && explored < coveringRuns && !j.Cautious {
+	if j.signal < faintSignal && explored >= quietRuns && explored < coveringRuns {
 		if p := s.cover(strictly); p != nil {
 			return p, 0
 		}
 	}
-	patience := patientRuns
-	if j.Cautious {
-		// Small steps need longer to reach every parameter.
-		patience += len(j.Space.Params)
-	}
-	if j.signal < faintSignal && explored >= patience {
+	if j.signal < faintSignal && explored >= patientRuns {
 		return nil, 0
 	}
 	// The longer a search has run, the more a further run must promise.
 	if p, improvement := s.propose(); improvement >= stopBelow*math.Exp2(float64(explored)/stopDoubling) {
 		return p, improvement
 	}
-	if explored < patience && !j.Cautious {
+	if explored < patientRuns {
 		return s.cover(strictly), 0
 	}
 	return nil, 0
@@ -108,7 +105,7 @@ func (j *judgement) atStake() float64 {
 
 // nextProof returns the run that does most to settle the leader, or nil if it
 // is settled or hopeless.
-func (j *judgement) nextProof() (Point, Purpose) {
+func (j *judgement) nextProof() (Point, tune.Purpose) {
 	c := j.leader
 	if c == nil || c == j.best || c.chance < hopefulChance || j.signal < hopefulSignal || c.gain < hopefulGain {
 		return nil, ""
@@ -116,9 +113,9 @@ func (j *judgement) nextProof() (Point, Purpose) {
 	own, original := j.count(c.point), j.count(j.Space.Original())
 	switch baselines := original.ok + original.running; {
 	case original.running == 0 && (len(c.baselines) < 2 && own.ok > 0 || baselines <= own.ok && baselines < maxRepeats):
-		return j.Space.Original(), Baseline
+		return j.Space.Original(), tune.Baseline
 	case own.running == 0 && own.ok < maxRepeats && j.trailingConfirmations() < maxConfirmations:
-		return c.point, Confirm
+		return c.point, tune.Confirm
 	}
 	return nil, ""
 }
@@ -130,10 +127,10 @@ func (s Study) count(p Point) counts {
 	var c counts
 	for _, r := range s.Runs {
 		switch {
-		case r.Batch != s.Batch || r.Purpose == Imported || !slices.Equal(r.Point, p):
-		case r.Status == Running:
+		case r.Batch != s.Batch || r.Purpose == tune.Imported || !slices.Equal(r.Point, p):
+		case r.Status == tune.Running:
 			c.running++
-		case r.Status == OK && positive(r.Seconds):
+		case r.Status == tune.OK && tune.Positive(r.Seconds):
 			c.ok++
 		default:
 			c.failed++
@@ -146,7 +143,7 @@ func (s Study) count(p Point) counts {
 func (s Study) explored() int {
 	count := 0
 	for _, r := range s.Runs {
-		if r.Purpose == Explore {
+		if r.Purpose == tune.Explore {
 			count++
 		}
 	}
@@ -157,10 +154,10 @@ func (s Study) explored() int {
 func (s Study) trailingConfirmations() int {
 	count := 0
 	for _, r := range slices.Backward(s.Runs) {
-		if r.Purpose == Explore || r.Batch != s.Batch {
+		if r.Purpose == tune.Explore || r.Batch != s.Batch {
 			break
 		}
-		if r.Purpose == Confirm {
+		if r.Purpose == tune.Confirm {
 			count++
 		}
 	}
@@ -168,10 +165,10 @@ func (s Study) trailingConfirmations() int {
 }
 
 // limit is the time after which a run of p can no longer win.
-func (j *judgement) limit(p Point, purpose Purpose) float64 {
+func (j *judgement) limit(p Point, purpose tune.Purpose) float64 {
 	var seconds []float64
 	for _, r := range j.Runs {
-		if r.Batch == j.Batch && r.Status == OK && r.Purpose != Imported && timed(j.Space, r) && j.Space.changes(r.Point) == 0 {
+		if r.Batch == j.Batch && r.Status == tune.OK && r.Purpose != tune.Imported && timed(j.Space, r) && j.Space.changes(r.Point) == 0 {
 			seconds = append(seconds, r.Seconds)
 		}
 	}
@@ -181,8 +178,8 @@ func (j *judgement) limit(p Point, purpose Purpose) float64 {
 	// Under Cost a point with less memory may take longer and still win.
 	logLimit := max(0, -j.knownPart(p))
 	switch {
-	case j.Cautious || purpose == Confirm:
-		// Stopping a real run wastes it, and stopping a confirmation rules the leader out.
+	case purpose == tune.Confirm:
+		// Stopping a confirmation rules the leader out.
 		logLimit += max(math.Log(2), 4*j.post.noiseSD())
 	case j.leader != nil:
 		logLimit += max(cutOff, 2.5*j.post.noiseSD()) - max(0, j.leader.gain+j.knownPart(j.leader.point))
@@ -191,5 +188,5 @@ func (j *judgement) limit(p Point, purpose Purpose) float64 {
 	}
 	// Start-up jitter does not shrink with the job.
 	const slackSeconds = 1
-	return median(seconds)*math.Exp(logLimit) + slackSeconds
+	return tune.Median(seconds)*math.Exp(logLimit) + slackSeconds
 }

@@ -1,8 +1,10 @@
-package tune
+package model
 
 import (
 	"math"
 	"slices"
+
+	"hive-advise/internal/tune"
 )
 
 // Original returns the point of the unchanged command.
@@ -35,7 +37,7 @@ func (s Space) logMemory(p Point) float64 {
 	if s.Memory == nil {
 		return 0
 	}
-	if m := s.Memory(p); positive(m) {
+	if m := s.Memory(p); tune.Positive(m) {
 		return math.Log(m)
 	}
 	return 0
@@ -87,8 +89,4 @@ func (p Point) with(param, v int) Point {
 
 func indexOf(points []Point, p Point) int {
 	return slices.IndexFunc(points, func(q Point) bool { return slices.Equal(p, q) })
-}
-
-func positive(x float64) bool {
-	return x > 0 && !math.IsInf(x, 1)
 }

@@ -1,10 +1,12 @@
-package tune
+package model
 
 import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"hive-advise/internal/tune"
 )
 
 // What a proof needs.
@@ -90,7 +92,7 @@ func (j *judgement) affordable(c *contender) bool {
 }
 
 func (s Study) withinCost(logCost float64) bool {
-	return s.Objective == Cost || s.MaxCost <= 0 || logCost <= math.Log(s.MaxCost)
+	return s.Objective == tune.Cost || s.MaxCost <= 0 || logCost <= math.Log(s.MaxCost)
 }
 
 // proven is the rule behind promotion. No single run, lucky or unlucky, can satisfy it.
@@ -111,7 +113,7 @@ func (j *judgement) clearOfNoise(c *contender) bool {
 
 // witness returns another winner that makes c's most important change too, or nil.
 func (j *judgement) witness(c *contender) *contender {
-	i := j.effects(c.point)[0].Param
+	i := j.mainChange(c.point)
 	param := j.Space.Params[i]
 	for _, other := range j.contenders {
 		if other.runs[0] != c.runs[0] && param.offset(other.point[i])*param.offset(c.point[i]) > 0 && j.wins(other) {

@@ -1,4 +1,4 @@
-package tune
+package model
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"hive-advise/internal/tune"
 )
 
 const (
@@ -48,11 +50,10 @@ func Judge(s Study) Verdict {
 	v.High = math.Exp(stat.Quantile(0.95, stat.Empirical, gains, nil))
 	v.Evidence = slices.Sorted(slices.Values(slices.Concat(subject.runs, subject.baselines)))
 	v.Seconds = latestSeconds(s.Runs, subject.runs)
-	v.Effects = j.effects(subject.point)
 	return v
 }
 
-// A judgement ranks the points that ran. Its model has seen neither hints nor
+// A judgement ranks the points that ran. Its model has seen no
 // imported runs, so that a proof rests on this job's comparable runs alone.
 type judgement struct {
 	Study
@@ -65,7 +66,7 @@ type judgement struct {
 
 func newJudgement(s Study) *judgement {
 	data := newDataset(s.Space, s.Objective, s.Runs, false)
-	j := &judgement{Study: s, post: fit(s, data, nil), signal: signal(s.Space, data.withKnownPart(s))}
+	j := &judgement{Study: s, post: fit(s, data), signal: signal(s.Space, data.withKnownPart(s))}
 	for i := 1; i < len(data.points); i++ {
 		if c := j.newContender(i); len(c.runs) > 0 && j.eligible(c.point) && j.affordable(c) {
 			j.contenders = append(j.contenders, c)
@@ -93,12 +94,12 @@ func newJudgement(s Study) *judgement {
 }
 
 // fit samples the model for a time that grows little with the number of runs.
-func fit(s Study, data dataset, hints [][]shape) *posterior {
+func fit(s Study, data dataset) *posterior {
 	const minSweeps, maxSweeps, draws, budget = 12, 40, 256, 4e6
 	n, d := float64(len(data.obs)), float64(len(s.Space.Params))
 	work := (d+n/2)*(n*n+1500) + 10000
 	sweeps := int(min(maxSweeps, max(minSweeps, budget/work)))
-	return newSampler(s.Space, data, hints, s.random(1)).sample(sweeps, draws)
+	return newSampler(s.Space, data, s.random(1)).sample(sweeps, draws)
 }
 
 // random returns a generator that depends on the seed, the number of runs and the stream.
@@ -130,14 +131,14 @@ func (j *judgement) standing() *contender {
 // eligible reports whether p may be run or promoted.
 func (s Study) eligible(p Point) bool {
 	spoiled := slices.ContainsFunc(s.Runs, func(r Run) bool {
-		return (r.Status == Wrong || r.Status == Failed && r.Purpose != Imported) && slices.Equal(r.Point, p)
+		return (r.Status == tune.Wrong || r.Status == tune.Failed && r.Purpose != tune.Imported) && slices.Equal(r.Point, p)
 	})
 	return !spoiled && indexOf(s.Barred, p) < 0 && s.Space.allows(p)
 }
 
 // knownPart is what the objective adds to the modelled value without a run.
 func (s Study) knownPart(p Point) float64 {
-	if s.Objective == Cost {
+	if s.Objective == tune.Cost {
 		return s.Space.logMemory(p)
 	}
 	return 0
@@ -148,24 +149,18 @@ func (s Study) burden(p Point) float64 {
 	return changeBurden*float64(s.Space.changes(p)) + memoryBurden*s.Space.logMemory(p)
 }
 
-// effects shares a point's gain among its changes, by what undoing each would lose.
-func (j *judgement) effects(p Point) []Effect {
-	var effects []Effect
-	total := 0.0
+// mainChange returns the parameter whose undoing would lose most of a point's gain.
+func (j *judgement) mainChange(p Point) (main int) {
+	most := math.Inf(-1)
 	for i, param := range j.Space.Params {
-		if p[i] != param.Original {
-			loss := max(0, j.expected(j.post, p.with(i, param.Original))-j.expected(j.post, p))
-			effects = append(effects, Effect{Param: i, Share: loss})
-			total += loss
+		if p[i] == param.Original {
+			continue
+		}
+		if loss := max(0, j.expected(j.post, p.with(i, param.Original))-j.expected(j.post, p)); loss > most {
+			main, most = i, loss
 		}
 	}
-	for i := range effects {
-		if total > 0 {
-			effects[i].Share /= total
-		}
-	}
-	slices.SortStableFunc(effects, func(a, b Effect) int { return cmp.Compare(b.Share, a.Share) })
-	return effects
+	return main
 }
 
 // expected is the log objective at p that its parameters account for.
@@ -180,5 +175,5 @@ func latestSeconds(runs []Run, indices []int) float64 {
 			seconds = append(seconds, runs[i].Seconds)
 		}
 	}
-	return median(seconds)
+	return tune.Median(seconds)
 }

@@ -1,17 +1,19 @@
-package tune
+package model
 
 import (
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"hive-advise/internal/tune"
 )
 
 // A job is a simulated job: its true log time against the original's, and its noise.
 type job struct {
 	logTime func(Point) float64
 	noise   float64
-	outcome func(Point) Status // nil: every run succeeds
+	outcome func(Point) tune.Status // nil: every run succeeds
 }
 
 const originalSeconds = 600
@@ -44,7 +46,7 @@ func (j job) tune(t *testing.T, s *Study, limit int) (v Verdict, stopped bool) {
 		s.Runs = append(s.Runs, j.run(trial, s.Batch, rng))
 		v = Judge(*s)
 		s.Best = v.Best
-		succeeded := func(r Run) bool { return r.Status == OK && slices.Equal(r.Point, v.Best) }
+		succeeded := func(r Run) bool { return r.Status == tune.OK && slices.Equal(r.Point, v.Best) }
 		if v.Best != nil && !slices.ContainsFunc(s.Runs, succeeded) {
 			t.Fatalf("seed %d: best %v never succeeded", s.Seed, v.Best)
 		}
@@ -53,13 +55,13 @@ func (j job) tune(t *testing.T, s *Study, limit int) (v Verdict, stopped bool) {
 }
 
 func (j job) run(trial Trial, batch int, rng *rand.Rand) Run {
-	r := Run{Point: trial.Point, Purpose: trial.Purpose, Status: OK, Batch: batch}
+	r := Run{Point: trial.Point, Purpose: trial.Purpose, Status: tune.OK, Batch: batch}
 	r.Seconds = originalSeconds * math.Exp(j.logTime(trial.Point)+j.noise*rng.NormFloat64())
 	if j.outcome != nil {
 		r.Status = j.outcome(trial.Point)
 	}
-	if r.Status == OK && trial.LimitSeconds > 0 && r.Seconds > trial.LimitSeconds {
-		r.Status, r.Seconds = TimedOut, trial.LimitSeconds
+	if r.Status == tune.OK && trial.LimitSeconds > 0 && r.Seconds > trial.LimitSeconds {
+		r.Status, r.Seconds = tune.TimedOut, trial.LimitSeconds
 	}
 	return r
 }
@@ -74,10 +76,10 @@ func when(condition bool, effect float64) float64 {
 // firstHelps is a job that gains from a higher first parameter and from nothing else.
 var firstHelps = job{noise: 0.04, logTime: func(p Point) float64 { return -0.12 * float64(p[0]-1) }}
 
-func timedRuns(p Point, purpose Purpose, batch int, seconds ...float64) []Run {
+func timedRuns(p Point, purpose tune.Purpose, batch int, seconds ...float64) []Run {
 	var runs []Run
 	for _, s := range seconds {
-		runs = append(runs, Run{Point: p, Purpose: purpose, Status: OK, Seconds: s, Batch: batch})
+		runs = append(runs, Run{Point: p, Purpose: purpose, Status: tune.OK, Seconds: s, Batch: batch})
 	}
 	return runs
 }

@@ -1,4 +1,4 @@
-package tune
+package model
 
 import (
 	"math"
@@ -13,7 +13,6 @@ type slotKind int
 const (
 	single slotKind = iota // generic shapes of one parameter
 	paired                 // the same, but only while another parameter is changed too
-	hinted                 // shapes from Param.Prior and other jobs
 )
 
 // A slot holds at most one term of the model.
@@ -44,7 +43,7 @@ type column struct {
 	rows   [][]int // the observations at each
 }
 
-func (s *sampler) addSlots(hints [][]shape) {
+func (s *sampler) addSlots() {
 	s.columns = make([]column, len(s.space.Params))
 	for j, param := range s.space.Params {
 		if len(param.Values) < 2 {
@@ -61,9 +60,6 @@ func (s *sampler) addSlots(hints [][]shape) {
 		}
 		shapes := genericShapes(param)
 		s.slots = append(s.slots, slot{kind: single, param: j, shapes: shapes}, slot{kind: paired, param: j, shapes: shapes})
-		if hints != nil && len(hints[j]) > 0 {
-			s.slots = append(s.slots, slot{kind: hinted, param: j, shapes: hints[j]})
-		}
 	}
 	for i := range s.slots {
 		s.slots[i].feature = make([]float64, s.n)
@@ -72,7 +68,7 @@ func (s *sampler) addSlots(hints [][]shape) {
 
 // updateTerms makes a Gibbs step on every slot.
 func (s *sampler) updateTerms() {
-	var filled, total [hinted + 1]float64
+	var filled, total [paired + 1]float64
 	for i := range s.slots {
 		total[s.slots[i].kind]++
 		if s.slots[i].active() {
@@ -101,12 +97,6 @@ func (s *sampler) updateTerms() {
 			scorer.fill(t, (filled[single]+3)/(empty+0.4*total[single]), []float64{0.18, 0.5})
 		case paired:
 			scorer.fill(t, (filled[paired]+0.15)/(empty+total[paired]), []float64{0.25})
-		case hinted:
-			unexplained := 1.0
-			for _, shape := range t.shapes {
-				unexplained -= shape.chance
-			}
-			scorer.fill(t, 1/unexplained, []float64{1})
 		}
 		if t.active() {
 			s.addComponent(t.feature, t.mean, t.sd*t.sd)

@@ -1,0 +1,106 @@
+package sample
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"hive-advise/internal/call"
+	"hive-advise/internal/hive"
+	"hive-advise/internal/hiveql"
+	"hive-advise/internal/job"
+	"hive-advise/internal/params"
+)
+
+// Plans are asked for once the trial has run, when the copies that later steps read are filled.
+
+// askedPlan is the plan of a step as it ran, or with the values of one finding.
+type askedPlan struct {
+	step job.StepID
+	rule job.Rule
+	part int
+}
+
+// askPlans goes through the script again, and explains each step that ran tasks: once for each of its
+// findings, or if those are nil, as it ran.
+func (t *trial) askPlans(findings []job.Finding) (asked []askedPlan) {
+	views := map[*hiveql.Statement]call.View{}
+	for _, view := range t.in.Call.Views(t.in.Scope) {
+		views[t.in.Call.Steps[view.Step].Statement] = view
+	}
+	varying := slices.Concat(t.in.Scope.Set.Keys(), t.run.Patch().Keys(), job.PatchOf(findings, nil).Keys())
+	replays := t.rewind()
+	t.Do(hive.PlainPlans)
+	for _, s := range t.steps {
+		view, runsTasks := views[s.source]
+		if replays && (s.source.Kind == hiveql.Set || s.source.Kind == hiveql.Use) {
+			t.Do(s.text)
+		}
+		if !runsTasks || t.run.Step(t.in.Call.Steps[view.Step].ID).Counters == nil {
+			continue
+		}
+		id := t.in.Call.Steps[view.Step].ID
+		ask := func(f job.Finding) {
+			change := params.Values{}
+			maps.Copy(change, t.run.Patch().For(id))
+			maps.Copy(change, f.Params)
+			t.Do(planSettings(view, varying, change)...)
+			asked = append(asked, askedPlan{id, f.Rule, t.Ask("EXPLAIN " + t.explainable(s))})
+		}
+		if findings == nil {
+			ask(job.Finding{})
+		}
+		for _, f := range findings {
+			if f.Step == id {
+				ask(f)
+			}
+		}
+	}
+	return asked
+}
+
+// rewind reports whether the session has changed since the first query, and if so goes back to its first database.
+func (t *trial) rewind() bool {
+	first := slices.IndexFunc(t.steps, func(s step) bool { return runsQuery(s.source) })
+	has := func(steps []step, kind hiveql.Kind) bool {
+		return slices.ContainsFunc(steps, func(s step) bool { return s.source.Kind == kind })
+	}
+	if has(t.steps[first:], hiveql.Use) && !has(t.steps[:first], hiveql.Use) {
+		t.Do("USE " + hiveql.Backtick(hiveql.NewSession(t.in.Call.Database).Database))
+	}
+	return has(t.steps[first:], hiveql.Use) || has(t.steps[first:], hiveql.Set)
+}
+
+// planSettings returns the SETs that give the keys which bear on a plan their values at a step, under a change.
+func planSettings(view call.View, keys []string, change params.Values) (statements []string) {
+	if slices.Contains(keys, params.Engine) && view.Engine != "" && isPlainName(view.Engine) {
+		statements = append(statements, "set "+params.Engine+"="+view.Engine)
+	}
+	for _, p := range view.Searchable() {
+		if p.ChangesPlan() && slices.Contains(keys, p.Name) {
+			statements = append(statements, "set "+p.Name+"="+p.Format(view.InForce(change, p)))
+		}
+	}
+	return statements
+}
+
+// explainable returns a step's text, with a name that is still free for a table that it has created.
+func (t *trial) explainable(s step) string {
+	if s.creates == nil {
+		return s.text
+	}
+	unused := hiveql.Name{Database: s.creates.name.Database, Table: t.scratch.mark() + "explained"}
+	return strings.Replace(s.text, s.creates.name.Quoted(), unused.Quoted(), 1)
+}
+
+func (t *trial) notePlans(r hive.Reply) {
+	for _, asked := range t.plans {
+		step := &t.run.Steps[slices.IndexFunc(t.run.Steps, func(s job.StepRun) bool { return s.Step == asked.step })]
+		switch plan := hive.ParsePlan(r.Parts[asked.part]); {
+		case asked.rule == "":
+			step.Plan = plan
+		case plan != nil && step.Plan != nil && plan.Digest == step.Plan.Digest:
+			step.Plan.Unmoved = append(step.Plan.Unmoved, asked.rule)
+		}
+	}
+}

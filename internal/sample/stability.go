@@ -1,0 +1,75 @@
+package sample
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"hive-advise/internal/hiveql"
+	"hive-advise/internal/job"
+	"hive-advise/internal/params"
+)
+
+// An answer that rests on the order of rows can agree with the original's today, and not tomorrow.
+
+// needsProbe reports whether a candidate that gave the right answer may have done so by luck.
+func (j *jobSampler) needsProbe(run *job.Run) bool {
+	if j.hasProbed || !slices.ContainsFunc(run.Patch().Keys(), func(key string) bool { return params.Lookup(key).ChangesPlan() }) {
+		return false
+	}
+	for _, view := range j.in.Call.Views(j.in.Scope) {
+		s := j.in.Call.Steps[view.Step]
+		if ran := j.examined.Step(s.ID); s.DependsOnOrder() || ran.Step == "" || ran.Counters != nil && (ran.Plan == nil || ran.Plan.OrderMatters) {
+			return true
+		}
+	}
+	// A function of the user's own may keep state from row to row.
+	return slices.ContainsFunc(j.in.Call.Statements, func(s *hiveql.Statement) bool { return s.Kind == hiveql.Setup })
+}
+
+// probeStability repeats a run under another reducer count. If that changes the answer, no comparison
+// can clear a plan-class value.
+func (j *jobSampler) probeStability(ctx context.Context, repeated *job.Run) error {
+	j.hasProbed = true
+	run := j.search.NewRun(repeated.Patch().Only(func(key string) bool { return key != params.Reduces }), "")
+	// Where the run's own count was not shown, this one may be far too low.
+	run.LimitSeconds = 3*j.examined.Seconds + 60
+	got, err := j.execute(ctx, run, j.scratch.withOtherReducers(repeated.Signs.Reducers))
+	switch where := got.differenceInRows(j.reference, everyValue); {
+	case err != nil:
+	case got == nil:
+		err = j.markUnstable("the job did not finish under another reducer count")
+	case where != "":
+		err = j.markUnstable("the job gives another answer in " + where + " under another reducer count")
+	default:
+		err = j.Store.Annotate(&j.in.Job, func(notes *job.Notes) { notes.UnstableSQL = "" })
+	}
+	if err != nil {
+		return err
+	}
+	return j.report(run)
+}
+
+// loosen compares only what an original that never repeats its answer does repeat.
+func (j *jobSampler) loosen(got answer) error {
+	where := got.differenceInRows(j.reference, everyValue)
+	if j.comparison.level = rowCounts; got.differenceInRows(j.reference, rowCounts) != "" {
+		j.comparison.level = nothing
+	}
+	return j.markUnstable("the original does not agree with itself in " + where)
+}
+
+func (j *jobSampler) markUnstable(why string) error {
+	j.result.Notes = append(j.result.Notes, j.in.Call.Scrub(why)+", so only resource-class keys are tuned")
+	return j.Store.Annotate(&j.in.Job, func(notes *job.Notes) { notes.UnstableSQL = j.in.Job.SQLHash })
+}
+
+// withOtherReducers returns the script with a reducer count that the original is unlikely to have.
+// The old name of the key is the one that a server's whitelist allows.
+func (s *script) withOtherReducers(original int64) []step {
+	count := max(3, original+2)
+	steps := slices.DeleteFunc(slices.Clone(s.steps), func(s step) bool {
+		return s.source.Kind == hiveql.Set && params.Canonical(s.source.Key) == params.Reduces
+	})
+	return slices.Insert(steps, 0, step{text: fmt.Sprintf("set mapred.reduce.tasks=%d", count)})
+}

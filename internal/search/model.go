@@ -1,0 +1,174 @@
+package search
+
+import (
+	"hash/fnv"
+	"maps"
+	"os"
+	"slices"
+
+	"hive-advise/internal/intake"
+	"hive-advise/internal/job"
+	"hive-advise/internal/params"
+	"hive-advise/internal/tune"
+	"hive-advise/internal/tune/diagnose"
+	"hive-advise/internal/tune/model"
+)
+
+// modelled is the model's search. Its original is what the findings have proven, if they have.
+type modelled struct {
+	*record
+	base  Result
+	space *space
+	study model.Study
+	runs  []job.Run // beside study.Runs
+	best  *job.Best // the one in study.Best, or nil
+}
+
+func (r *record) model(findings Result) *modelled {
+	m := &modelled{record: r}
+	if findings.Proven {
+		m.base = findings
+	}
+	m.space = newSpace(r.in.Scope, m.base.Leader, m.usable())
+	m.study = model.Study{
+		Space: m.space.Space, Batch: r.batch, Objective: intake.Objective(r.cfg, &r.in.Job), MaxCost: r.cfg.MaxCost,
+		ConfirmOnly: r.ConfirmOnly, Seed: seed(r.in.Job.ID),
+	}
+	if len(m.space.params) > 0 {
+		m.addRuns(slices.Concat(r.background, r.trials))
+		m.addBests()
+	}
+	return m
+}
+
+func (m *modelled) usable() func(*params.Param, float64) bool {
+	cleared := map[[2]string]bool{}
+	for _, run := range m.trials {
+		for key, value := range run.Params {
+			cleared[[2]string{key, value}] = cleared[[2]string{key, value}] || run.Status == tune.OK
+		}
+	}
+	var steps []job.StepRun
+	if examined := MostTelling(m.trials); examined != nil {
+		steps = slices.DeleteFunc(slices.Clone(examined.Steps), func(s job.StepRun) bool { return s.Counters == nil })
+	}
+	settled := m.base.Patch().Keys()
+	return func(p *params.Param, value float64) bool {
+		switch {
+		case m.kind == job.Learn, !m.Blind && p.Class != params.Unknown, slices.Contains(settled, p.Name), !diagnose.CanAct(p.Name, steps):
+			return false
+		case m.in.Job.Distrusts(p.Name), m.ResourcesOnly && p.ChangesPlan():
+			return false
+		}
+		return !p.ChangesPlan() || m.ComparesAnswers || cleared[[2]string{p.Name, p.Format(value)}]
+	}
+}
+
+// pointOf returns the point nearest to a patch, and whether the patch is exactly that on top of the base.
+func (m *modelled) pointOf(patch job.Patch) (point model.Point, exact bool) {
+	base := m.base.Patch()
+	inBase := func(key string) bool { return slices.Contains(base.Keys(), key) }
+	own := patch.Only(func(key string) bool { return !inBase(key) })
+	point, exact = m.space.nearest(own.Params)
+	return point, exact && own.Steps == nil && patch.Only(inBase).Equal(base)
+}
+
+func (m *modelled) patchOf(point model.Point) job.Patch {
+	patch := job.Patch{Params: m.space.change(point), Steps: m.base.Steps}
+	maps.Copy(patch.Params, m.base.Leader)
+	return patch
+}
+
+func (m *modelled) addRuns(runs []job.Run) {
+	allMeasured := !slices.ContainsFunc(runs, func(r job.Run) bool {
+		return r.Status == tune.OK && r.Purpose != tune.Imported && r.MBSeconds == 0
+	})
+	for _, run := range runs {
+		point, exact := m.pointOf(run.Patch())
+		next := model.Run{Point: point, Purpose: run.Purpose, Status: run.Status, Seconds: run.WorkSeconds(), Batch: run.Batch}
+		switch {
+		case run.Status == job.Cancelled || run.Status == job.Discarded:
+			continue
+		case run.Purpose == tune.Imported && !m.base.Proven:
+			next.Batch = backgroundBatch
+		case !exact:
+			continue
+		case run.Patch().Equal(m.base.Patch()):
+			next.Purpose = tune.Baseline
+		}
+		if allMeasured && run.Purpose != tune.Imported {
+			next.Cost = run.MBSeconds
+		}
+		m.study.Runs, m.runs = append(m.study.Runs, next), append(m.runs, run)
+	}
+}
+
+func (m *modelled) addBests() {
+	for i := range m.bests {
+		best := &m.bests[i]
+		switch point, exact := m.pointOf(best.Patch()); {
+		case !exact:
+		case best.Barred:
+			m.study.Barred = append(m.study.Barred, point)
+		case best == m.standing() && len(best.Searched()) > 0 && best.Objective == string(m.study.Objective) && m.holds(best.Evidence):
+			m.study.Best, m.best = point, best
+		}
+	}
+}
+
+// holds reports whether all of a proof's runs are at hand, so that the model can judge it again.
+func (m *modelled) holds(evidence []int64) bool {
+	return !slices.ContainsFunc(evidence, func(id int64) bool {
+		return !slices.Contains(m.base.Evidence, id) && !slices.ContainsFunc(m.runs, func(r job.Run) bool { return r.ID == id })
+	})
+}
+
+// seed is fixed for a job, so that a search repeats. HIVE_ADVISE_SEED picks another.
+func seed(id string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(os.Getenv("HIVE_ADVISE_SEED") + " " + id))
+	return hash.Sum64()
+}
+
+func (m *modelled) ask() *job.Run {
+	trial, ok := model.Ask(m.study)
+	if !ok {
+		return nil
+	}
+	run := m.NewRun(m.patchOf(trial.Point), trial.Purpose)
+	if run.LimitSeconds = trial.LimitSeconds; m.base.Proven && trial.Purpose == tune.Baseline {
+		run.Purpose = tune.Confirm
+	}
+	return run
+}
+
+func (m *modelled) judge() Result {
+	if len(m.space.params) == 0 {
+		return Result{}
+	}
+	verdict := model.Judge(m.study)
+	point := verdict.Best
+	if point == nil {
+		point = verdict.Leader
+	}
+	if point == nil {
+		return Result{}
+	}
+	gains := job.Proof{
+		Objective: string(m.study.Objective), Gain: verdict.Gain, Low: verdict.Low, High: verdict.High, Seconds: verdict.Seconds,
+		Evidence: slices.Clone(m.base.Evidence), Reasons: m.base.Reasons, Inputs: m.base.Inputs,
+	}
+	if base := m.base.Proof; m.base.Proven {
+		earlier := base.Faster
+		if m.study.Objective == tune.Cost {
+			earlier = base.Leaner
+		}
+		gains.Gain, gains.Low, gains.High = gains.Gain*earlier, gains.Low*earlier*base.Low/base.Gain, gains.High*earlier*base.High/base.Gain
+	}
+	for _, i := range slices.Concat(verdict.Evidence, verdict.Support) {
+		if !slices.Contains(gains.Evidence, m.runs[i].ID) {
+			gains.Evidence = append(gains.Evidence, m.runs[i].ID)
+		}
+	}
+	return newResult(m.patchOf(point), verdict.Best != nil, gains)
+}
