@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
 	"testing"
 	"time"
 
@@ -38,6 +37,17 @@ func TestLabSamplingCatchesAChangedAnswer(t *testing.T) {
 		if r := results[0]; r.Proven || len(r.Wrong) != 1 || r.Wrong[0].Where != "mart.picked" || r.Wrong[0].Params["hive.auto.convert.join.noconditionaltask.size"] != "1" {
 			t.Errorf("the changed answer was not caught: %s", output)
 		}
+	})
+}
+
+// The original breaks its ties in the same way each time, so only its values show what another sort does to them.
+func TestLabSamplingComparesTheValuesOfTies(t *testing.T) {
+	forEachClient(t, func(t *testing.T, h realHive) {
+		h.write("home/tuning.yml", "tez.runtime.io.sort.mb: {choices: [5, 100], default_value: 100, type: int}")
+		const ranked = "select sum(n * ws_order_number) from (select ws_order_number, row_number() over (partition by ws_quantity order by ws_item_sk % 2) n " +
+			"from star.web_sales where ws_order_number % 4 = 0) r"
+		output := h.must("hive-advise", slices.Concat([]string{"sample", "--rounds", "1", "--", "hive"}, h.args("-e", ranked))...)
+		wantText(t, output, "barred: tez.runtime.io.sort.mb=5 changed the answer in stdout")
 	})
 }
 
@@ -75,17 +85,10 @@ func TestLabAKilledSamplerChangesNothing(t *testing.T) {
 	})
 }
 
-func poll(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(10 * time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for " + what)
-		}
-	}
-}
+const labPatience = 10 * time.Minute
 
 func waitForFiles(t *testing.T, pattern string) {
-	poll(t, pattern, func() bool {
+	eventually(t, labPatience, pattern, func() bool {
 		files, _ := filepath.Glob(pattern)
 		return files != nil
 	})
@@ -105,7 +108,7 @@ func waitForExit(t *testing.T, pids []string) {
 		t.Fatal("the sampler was running no Hive")
 	}
 	for _, pid := range pids {
-		poll(t, "Hive to stop", func() bool {
+		eventually(t, labPatience, "Hive to stop", func() bool {
 			program, _ := os.ReadFile("/proc/" + pid + "/cmdline") // empty for a zombie
 			return len(program) == 0
 		})

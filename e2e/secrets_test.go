@@ -112,7 +112,7 @@ func TestKilledSamplerLeavesNoSecret(t *testing.T) {
 		for word; do [ "$last" != -w ] || cat "$word" >"$HOME/given"; last=$word; done
 		if grep -q CANARY2 "${last#!run }"; then touch "$HOME/running"; exec sleep 600; fi`)
 	sampler := s.start(s.command("hive-advise", "sample", "--password-file", "password", job))
-	eventually(t, "a trial", func() bool { _, err := os.Stat(s.path("running")); return err == nil })
+	eventually(t, patience, "a trial", func() bool { _, err := os.Stat(s.path("running")); return err == nil })
 	sampler.signal(os.Kill)
 	sampler.end()
 	s.wantNoCanary("home", s.read("calls"))
@@ -121,7 +121,7 @@ func TestKilledSamplerLeavesNoSecret(t *testing.T) {
 	}
 }
 
-func eventually(t *testing.T, what string, done func() bool) {
+func eventually(t *testing.T, patience time.Duration, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(patience); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -158,7 +158,7 @@ func TestUpgradeRedactsWhatWasStored(t *testing.T) {
 		return s.start(s.command("hive", "--hiveconf", own, "-e", "select count(*) from sales")).end().Stderr
 	}
 	wantText(t, job(), "tuned with")
-	eventually(t, "the store to be redacted", func() bool { return s.filesWithCanary("home") == nil })
+	eventually(t, patience, "the store to be redacted", func() bool { return s.filesWithCanary("home") == nil })
 	wantText(t, s.must("hive-advise", "show", "--json", "load"), `"withdrawn_why":"a tuned run failed: FAILED: ParseException"`)
 	wantText(t, job(), "tuned with")
 	s.useStore(func(st *store.Store) {

@@ -18,7 +18,7 @@ func releasedStore(t *testing.T, more string) *sandbox {
 	s.write("home/store.db", "")
 	s.editStore(string(schema) + string(rows) + more + "; PRAGMA user_version = 1").Close()
 	// The shim leaves a collector to finish the upgrade, which must not write into a folder that is being removed.
-	t.Cleanup(func() { eventually(t, "the collector to end", func() bool { return !s.hasProcess() }) })
+	t.Cleanup(func() { eventually(t, patience, "the collector to end", func() bool { return !s.hasProcess() }) })
 	return s
 }
 

@@ -147,3 +147,25 @@ func TestMaxAllocation(t *testing.T) {
 		same(t, got, test.want)
 	}
 }
+
+func TestRoom(t *testing.T) {
+	const (
+		capacity = `{"queues":{"queue":[{"queueName":"all","absoluteMaxCapacity":100.0,"queues":{"queue":[{"queueName":"etl","absoluteMaxCapacity":12.5}]}}]}}`
+		fair     = `{"rootQueue":{"queueName":"root","childQueues":{"queue":[{"queueName":"root.etl","maxResources":{"memory":2000}}]}}}`
+	)
+	for _, test := range []struct {
+		scheduler, queue string
+		free, want       float64
+	}{{capacity, "etl", 8000, 1000}, {fair, "etl", 8000, 2000}, {fair, "other", 6000, 6000}, {fair, "other", 0, 2000}} {
+		rm := resourceManager(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, "/metrics") {
+				fmt.Fprintf(w, `{"clusterMetrics":{"totalMB":8000,"availableMB":%.0f,"totalVirtualCores":80}}`, test.free)
+			} else {
+				fmt.Fprintf(w, `{"scheduler":{"schedulerInfo":%s}}`, test.scheduler)
+			}
+		}))
+		megabytes, cores, err := rm.Room(t.Context(), test.queue)
+		must(t, err)
+		same(t, [2]float64{megabytes, cores}, [2]float64{test.want, test.want / 100})
+	}
+}

@@ -97,7 +97,9 @@ func (r *planReader) read(line string) {
 func (r *planReader) readDetail(label, value string) {
 	switch label {
 	case "alias":
-		r.side.Alias = value
+		if r.operator == "TableScan" {
+			r.side.Alias = value
+		}
 	case "Statistics":
 		r.side.Rows, r.side.Bytes = numberAfter(value, "Num rows: "), numberAfter(value, "Data size: ")
 		if r.operator == "TableScan" && r.side.Alias != "" && strings.Contains(value, "stats: NONE") {

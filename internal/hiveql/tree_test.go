@@ -92,3 +92,16 @@ func TestClockCallsAreCallsOnly(t *testing.T) {
 		t.Errorf("calls %q, want %q", got, want)
 	}
 }
+
+func TestOnlyAggregates(t *testing.T) {
+	for sql, want := range map[string]bool{
+		"select count(*), round(sum(a), 2) from t": true, "insert into b select k, max(a) from t group by k": true,
+		"select a from t": false, "select (select max(a) from u) from t": false, "select sum(a) over () from t": false,
+		"select k from t group by k limit 1": false, "select k, my_first(a) from t group by k": false,
+		"select count(*) from t union all select a from t": false,
+	} {
+		if got := parseAll(sql, Typed)[0].OnlyAggregates(); got != want {
+			t.Errorf("%s: %v", sql, got)
+		}
+	}
+}

@@ -64,6 +64,8 @@ type Change struct {
 	StepParams []StepPatch `json:"step_params,omitempty"`
 	// Findings are those that a trial put to the test.
 	Findings []Finding `json:"findings,omitempty"`
+	// LeftOut holds the steps that a trial did not run.
+	LeftOut []StepID `json:"left_out,omitempty"`
 }
 
 // Patch returns all the values that the run changed.

@@ -64,6 +64,9 @@ type part struct {
 	copy, path int
 }
 
+// stdout is the part that the job prints.
+var stdout = part{label: "stdout", copy: -1}
+
 // answer is all that a trial produced.
 type answer map[part]digest
 

@@ -123,9 +123,16 @@ func (j *jobSampler) handleSurprise(run *job.Run, got answer) error {
 }
 
 func (j *jobSampler) runCandidate(ctx context.Context, run *job.Run) error {
-	got, err := j.execute(ctx, run, j.scratch.steps)
+	steps := j.scratch.steps
+	if run.Purpose == tune.Confirm && run.Findings != nil {
+		steps = j.stepsToConfirm(run)
+	}
+	got, err := j.execute(ctx, run, steps)
 	if err != nil {
 		return err
+	}
+	if run.LeftOut != nil && run.Note == "" {
+		run.Note = fmt.Sprintf("without %d of the steps", len(run.LeftOut))
 	}
 	if run.Purpose == tune.Explore && run.Status != job.Discarded {
 		j.result.Rounds++

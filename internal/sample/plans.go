@@ -103,4 +103,5 @@ func (t *trial) notePlans(r hive.Reply) {
 			step.Plan.Unmoved = append(step.Plan.Unmoved, asked.rule)
 		}
 	}
+	t.plans = nil
 }

@@ -79,7 +79,7 @@ func (r *rewriter) target(s *hiveql.Statement, w hiveql.Write) (*scratchCopy, er
 }
 
 func (r *rewriter) write(s *hiveql.Statement, w hiveql.Write, c *scratchCopy) error {
-	r.edits = append(r.edits, edit{w.Span, c.name.Quoted()})
+	r.edits, r.writes = append(r.edits, edit{w.Span, c.name.Quoted()}), append(r.writes, c)
 	if c.passedOver && !w.Append && (c.written[w.Partition] || w.Partition == "" || w.Dynamic > 0) {
 		return refuse(s, "replaces rows that a trial could neither pass on nor compare")
 	}
@@ -154,7 +154,7 @@ func (r *rewriter) create(s *hiveql.Statement) error {
 		c.written[""] = true
 	}
 	c.external = d.External.End > 0
-	r.edits = append(r.edits, edit{w.Span, c.name.Quoted()})
+	r.edits, r.writes = append(r.edits, edit{w.Span, c.name.Quoted()}), append(r.writes, c)
 	// A temporary table becomes a copy too, so that no write depends on one name hiding another.
 	for _, clause := range []hiveql.Span{d.External, d.Location, d.Temporary} {
 		if clause.End > 0 {
@@ -173,7 +173,7 @@ func (r *rewriter) export(w hiveql.Write) {
 	if made := r.tables[c.name]; made != nil {
 		folder = made.Location
 	}
-	r.edits = append(r.edits, edit{w.Span, "DIRECTORY " + stringLiteral(folder)})
+	r.edits, r.writes = append(r.edits, edit{w.Span, "DIRECTORY " + stringLiteral(folder)}), append(r.writes, c)
 	if w.StoredAs.End > 0 {
 		r.edits = append(r.edits, edit{w.StoredAs, ""})
 	}

@@ -16,14 +16,16 @@ type Result struct {
 	Job  string `json:"job"`
 	Name string `json:"name"`
 	search.Result
-	Rounds      int           `json:"rounds"`
-	Runs        int           `json:"runs"`
-	HiveSeconds float64       `json:"hive_seconds"`
-	Settled     bool          `json:"settled"`            // the search stopped by itself
-	Findings    []job.Finding `json:"findings,omitempty"` // of the original
-	Wrong       []WrongAnswer `json:"wrong,omitempty"`
-	Notes       []string      `json:"notes,omitempty"`
-	Script      string        `json:"script,omitempty"` // for a dry run
+	Rounds      int     `json:"rounds"`
+	Runs        int     `json:"runs"`
+	HiveSeconds float64 `json:"hive_seconds"`
+	// CompareSeconds is the part of that which went on reading the copies.
+	CompareSeconds float64       `json:"compare_seconds"`
+	Settled        bool          `json:"settled"`            // the search stopped by itself
+	Findings       []job.Finding `json:"findings,omitempty"` // of the original
+	Wrong          []WrongAnswer `json:"wrong,omitempty"`
+	Notes          []string      `json:"notes,omitempty"`
+	Script         string        `json:"script,omitempty"` // for a dry run
 
 	Skipped string `json:"skipped,omitempty"`
 	Stopped string `json:"stopped,omitempty"`

@@ -47,6 +47,7 @@ type step struct {
 	source  *hiveql.Statement
 	text    string
 	creates *scratchCopy
+	writes  []*scratchCopy
 }
 
 // script is a job as a trial runs it.
@@ -75,6 +76,7 @@ type rewriter struct {
 	lastFill, lastRead map[hiveql.Name]int
 	at                 int
 	edits              []edit
+	writes             []*scratchCopy
 }
 
 // slot tells a temporary table from the stored one that it hides.
@@ -100,7 +102,7 @@ func rewrite(input rewriting) (*script, error) {
 	}
 	r.lookAhead()
 	for i, s := range r.statements {
-		r.at, r.edits = i, nil
+		r.at, r.edits, r.writes = i, nil, nil
 		if err := r.statement(s); err != nil {
 			return nil, err
 		}
@@ -156,7 +158,7 @@ func (r *rewriter) keep(s *hiveql.Statement, creates *scratchCopy) error {
 	if err != nil {
 		return refuse(s, err.Error())
 	}
-	r.steps = append(r.steps, step{s, text, creates})
+	r.steps = append(r.steps, step{s, text, creates, r.writes})
 	return nil
 }
 

@@ -31,6 +31,7 @@ type trial struct {
 	succeeded bool
 	plans     []askedPlan
 	reading   reading
+	readSince time.Time
 	last      int // the part that shows the scratch space to be empty again
 }
 
@@ -42,10 +43,14 @@ func (j *jobSampler) execute(ctx context.Context, run *job.Run, steps []step) (a
 		Place:  func(trial *call.Call) call.Placement { return j.place(trial, steps, run.Patch()) },
 		Counts: slices.ContainsFunc(j.in.Call.Views(j.in.Scope), func(v call.View) bool { return v.Engine == params.Tez }),
 	}}}
+	if run.LeftOut != nil {
+		t.got = j.untouched(steps)
+	}
 	t.Ask(endOfTrial)
 	t.Then(func(p hive.Progress) error { return t.explain(ctx, p) })
 	t.Then(t.replan)
-	t.Then(t.readOn)
+	t.Then(t.read)
+	t.Then(t.read) // the copies that have turned out to be large
 	t.Then(t.empty)
 	j.Progress.begin(j.label(run))
 	reply, outcome, stepRuns, err := s.Attempt(ctx, t.Inquiry)
@@ -55,10 +60,13 @@ func (j *jobSampler) execute(ctx context.Context, run *job.Run, steps []step) (a
 	if !t.succeeded {
 		return nil, t.fail(ctx, outcome, stepRuns)
 	}
-	t.got[part{label: "stdout", copy: -1}] = output.finish()
+	if _, isUntouched := t.got[stdout]; !isUntouched {
+		t.got[stdout] = output.finish()
+	}
 	if len(s.copies) == 0 || t.last >= 0 && len(reply.Parts) > t.last {
 		return t.got, nil
 	}
+	defer j.countComparing(time.Now())
 	return t.got, s.complete(ctx, t.got, run.Seconds)
 }
 
@@ -107,21 +115,26 @@ func (t *trial) markKeptFiles() {
 	}
 }
 
-// replan asks whether the findings' values would change the plans, and starts to read the copies.
+// replan asks whether the findings' values would change the plans.
 func (t *trial) replan(p hive.Progress) error {
+	hasPlans := t.plans != nil
 	t.notePlans(p.Reply)
-	findings := slices.DeleteFunc(t.search.Diagnose(t.run), func(f job.Finding) bool { return t.plans == nil || !diagnose.ShowsInPlan(f) })
-	if t.plans = nil; len(findings) > 0 {
+	findings := slices.DeleteFunc(t.search.Diagnose(t.run), func(f job.Finding) bool { return !hasPlans || !diagnose.ShowsInPlan(f) })
+	if len(findings) > 0 {
 		t.plans = t.askPlans(findings)
 	}
-	t.reading = t.scratch.ask(t.Inquiry, t.scratch.unread(t.got))
 	t.End()
 	return nil
 }
 
-// readOn reads the copies that have turned out to be large.
-func (t *trial) readOn(p hive.Progress) error {
-	t.notePlans(p.Reply)
+func (j *jobSampler) countComparing(since time.Time) {
+	j.result.CompareSeconds += time.Since(since).Seconds()
+}
+
+func (t *trial) read(p hive.Progress) error {
+	if t.notePlans(p.Reply); t.readSince.IsZero() {
+		t.readSince = time.Now()
+	}
 	if err := t.reading.addTo(t.got, p.Reply, t.run.Seconds); err != nil {
 		return err
 	}
@@ -131,6 +144,7 @@ func (t *trial) readOn(p hive.Progress) error {
 }
 
 func (t *trial) empty(p hive.Progress) error {
+	t.countComparing(t.readSince)
 	if err := t.reading.addTo(t.got, p.Reply, t.run.Seconds); err != nil {
 		return err
 	}

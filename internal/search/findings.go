@@ -171,18 +171,9 @@ func (t *treatment) weigh(patch job.Patch) (proof.Verdict, job.Proof) {
 	}
 	evidence := proof.Evidence{Objective: intake.Objective(t.cfg, &t.in.Job), MaxCost: t.cfg.MaxCost}
 	all := slices.Concat(t.originals, runs)
-	allMeasured := !slices.ContainsFunc(all, func(run job.Run) bool { return run.MBSeconds == 0 })
 	var ids []int64
-	for _, run := range all {
-		if !allMeasured {
-			run.MBSeconds = 0 // measured and estimated costs do not compare
-		}
-		measures := proof.Run{Seconds: run.WorkSeconds()}
-		measures.MBSeconds, _ = run.Cost()
-		for _, step := range run.Steps {
-			measures.CPU += step.Counters.Total().CPU
-		}
-		if ids = append(ids, run.ID); run.Patch().IsEmpty() {
+	for i, measures := range t.measure(all) {
+		if ids = append(ids, all[i].ID); i < len(t.originals) {
 			evidence.Original = append(evidence.Original, measures)
 		} else {
 			evidence.Patched = append(evidence.Patched, measures)
@@ -199,6 +190,37 @@ func (t *treatment) weigh(patch job.Patch) (proof.Verdict, job.Proof) {
 		Objective: string(v.For), Gain: v.Gain, Low: v.Low, High: v.High, Faster: v.Faster, Leaner: v.Leaner, Seconds: v.Seconds,
 		Evidence: ids, Reasons: runs[0].Findings, Inputs: inputs(&runs[0]),
 	}
+}
+
+// measure makes runs comparable. A step that any has left out counts in each as it did in the first.
+func (t *treatment) measure(runs []job.Run) (measured []proof.Run) {
+	var left []job.StepID
+	for _, run := range runs {
+		left = append(left, run.LeftOut...)
+	}
+	left = slices.Compact(slices.Sorted(slices.Values(left)))
+	allMeasured := !slices.ContainsFunc(runs, func(run job.Run) bool { return run.MBSeconds == 0 })
+	var held float64
+	for _, run := range runs {
+		if !allMeasured {
+			run.MBSeconds = 0 // measured and estimated costs do not compare
+		}
+		// A part of a job does not show what the whole holds. The patch's run before it does.
+		if cost, _ := run.Cost(); run.LeftOut == nil {
+			held = cost / run.WorkSeconds()
+		}
+		next := proof.Run{Seconds: run.WorkSeconds()}
+		for _, step := range run.Steps {
+			next.CPU += step.Counters.Total().CPU
+		}
+		for _, id := range left {
+			first, own := runs[0].Step(id), run.Step(id)
+			next.Seconds, next.CPU = next.Seconds+first.Seconds-own.Seconds, next.CPU+first.Counters.Total().CPU-own.Counters.Total().CPU
+		}
+		next.MBSeconds = held * next.Seconds
+		measured = append(measured, next)
+	}
+	return measured
 }
 
 func (t *treatment) hasRefuted(patch job.Patch) bool {

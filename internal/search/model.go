@@ -87,7 +87,7 @@ func (m *modelled) addRuns(runs []job.Run) {
 		point, exact := m.pointOf(run.Patch())
 		next := model.Run{Point: point, Purpose: run.Purpose, Status: run.Status, Seconds: run.WorkSeconds(), Batch: run.Batch}
 		switch {
-		case run.Status == job.Cancelled || run.Status == job.Discarded:
+		case run.Status == job.Cancelled || run.Status == job.Discarded || run.LeftOut != nil:
 			continue
 		case run.Purpose == tune.Imported && !m.base.Proven:
 			next.Batch = backgroundBatch

@@ -96,7 +96,7 @@ func (e *exam) more(stages []job.Stage) (r resizing, found bool) {
 			continue
 		}
 		found, r.stage, r.factor = true, s, float64(s.Tasks)/suitable
-		r.worth = min(1, s.Seconds/max(1, e.Seconds)) * (1 - r.factor)
+		r.worth = min(1, s.Seconds/max(1, e.Seconds)) * (1 - r.factor) / 2 // the room may not be there
 		r.Finding = job.Finding{Rule: FewTasks, Fix: fmt.Sprintf("run about %.0f", suitable), Evidence: e.describeTasks(s)}
 	}
 	return r, found
@@ -122,7 +122,10 @@ func (e *exam) resize(stages []job.Stage, isFixed bool) (resizing, bool) {
 		return r, true
 	}
 	r, found := e.fewer(stages)
-	return r, found && (isFixed || r.worth >= notableWaste)
+	if isFixed {
+		r.worth += notableStage
+	}
+	return r, found && r.worth >= notableWaste
 }
 
 func (e *exam) mapCount() {
@@ -157,7 +160,7 @@ func (e *exam) groupSizes(r resizing, perTask float64) values {
 	if bytes >= least {
 		wanted[params.GroupingMax] = min(most, bytes)
 	}
-	if float64(e.Counters.InputFiles) < float64(r.stage.Tasks)/r.factor {
+	if files := int(e.Counters.InputFiles) - len(e.stages(false)) + 1; float64(files) < float64(r.stage.Tasks)/r.factor {
 		wanted[params.SplitMax] = min(e.number(params.SplitMax), bytes) // Tez only groups splits, and makes none
 	}
 	return wanted
@@ -199,15 +202,24 @@ func (e *exam) reducerCount() {
 	e.propose(r.Finding, r.worth, wanted)
 }
 
+// straggler returns the seconds that a stage's slowest task takes at the least, and those of the others.
+func straggler(s job.Stage) (slowest, usual float64) {
+	if slowest = s.Tail; s.Tail > 0 && s.Peak >= s.Tasks { // all ran at once, so it ran throughout
+		slowest = s.Seconds
+	}
+	return slowest, (s.Busy - slowest) / float64(max(1, s.Tasks-1))
+}
+
 func (e *exam) isSkewed(s job.Stage) bool {
 	const slower, leastSeconds = 2.5, 3
-	usual := (s.Busy - s.Tail) / float64(max(1, s.Tasks))
-	return s.Tail >= max(leastSeconds, slower*usual, notableWaste*e.Seconds)
+	slowest, usual := straggler(s)
+	return slowest >= max(leastSeconds, slower*usual, notableWaste*e.Seconds)
 }
 
 func (e *exam) skew() {
 	for _, s := range slices.Concat(e.stages(false), e.stages(true)) {
-		evidence := fmt.Sprintf("%s waits %.0f of its %.0f s for the last of its %d tasks", e.title(s), s.Tail, s.Seconds, s.Tasks)
+		slowest, usual := straggler(s)
+		evidence := fmt.Sprintf("of the %d tasks of %s, the last takes %.0f s or more and the others about %.0f s", s.Tasks, e.title(s), slowest, usual)
 		switch {
 		case !e.isSkewed(s):
 		case !s.Reduces:

@@ -11,15 +11,16 @@ import (
 // Gains and noise are logs of ratios.
 const (
 	// The clock's noise is taken to be this, with the weight of so many runs, until runs show otherwise.
-	assumedNoise, assumedRuns = 0.07, 3
+	assumedNoise, assumedRuns = 0.09, 3
 	// Nights differ in their data too, so they weigh no more than this many runs.
 	nightRuns = 4
 
 	leastGain = 0.05
 	// A gain must be this many standard errors if the work fell too, and the second number if it did not.
 	backedErrors, bareErrors = 2, 3
-	// quietChange is a fall or rise in CPU, or in the memory held, that is no chance.
-	quietChange = 0.1
+	// quietChange is a fall in the memory held, or a rise in CPU, that is no chance. CPU drifts with the
+	// clock, so it takes lessWork for its fall to back a gain.
+	quietChange, lessWork = 0.1, 0.18
 	// leanShare is how much of the original's memory × time a patch that is no faster may take.
 	leanShare = 0.85
 
@@ -129,8 +130,8 @@ func Judge(e Evidence) Verdict {
 	v := Verdict{Faster: math.Exp(faster), Leaner: math.Exp(leaner), For: tune.Cost, Seconds: math.Exp(mean(logs(e.Patched, seconds)))}
 	var wins, mayWin bool
 	if e.Objective == tune.Cost {
-		wins, mayWin = clearOfNoise(leaner, holdsLess || work >= quietChange), leaner >= max(leastGain, standardError)
-	} else if wins = isAffordable && clearOfNoise(faster, work >= quietChange); wins || !isLean {
+		wins, mayWin = clearOfNoise(leaner, holdsLess || work >= lessWork), leaner >= max(leastGain, standardError)
+	} else if wins = isAffordable && clearOfNoise(faster, work >= lessWork); wins || !isLean {
 		v.For, mayWin = tune.Time, isAffordable && faster >= max(leastGain, standardError)
 	} else {
 		wins, mayWin = faster >= -standardError && (work >= -quietChange || faster >= 0), faster >= -2*standardError
