@@ -149,6 +149,12 @@ func TestRecordedJobsWithOneThingChanged(t *testing.T) {
 		"a side of 60 MB": {"copied", func(_ *Job, s *Step) {
 			s.Plan.Stages[2].Shuffled = []job.Side{{From: "Map 1", Bytes: 1e10}, {From: "Map 4", Bytes: 6e7}}
 		}, "noconditionaltask.size=90000000", ""},
+		"few wide rows beside many narrow ones": {"copied", func(_ *Job, s *Step) {
+			s.Plan.Stages[2].Shuffled = []job.Side{{From: "Map 1", Rows: 5e6, Bytes: 2e7}, {From: "Map 4", Rows: 1e5, Bytes: 4e7}}
+		}, "noconditionaltask.size=66000000", ""},
+		"a tiny buffer on MapReduce": {"mapreduce_join", func(_ *Job, s *Step) {
+			s.Plan.Unmoved, s.Scope.Set[params.MRSort] = []job.Rule{ShuffleJoin}, "1"
+		}, "spills mapreduce.task.io.sort.mb=32", ""},
 		"a side that fits nowhere": {"copied", func(_ *Job, s *Step) {
 			s.Plan.Stages[2].Shuffled = []job.Side{{From: "Map 1", Bytes: 1e12}, {From: "Map 4", Bytes: 2e10}}
 		}, "", "shuffle-join"},

@@ -21,7 +21,7 @@ const (
 	uselessGrouping, groupingCheck = 0.9, 100_000
 )
 
-func hashBytes(sides []job.Side) (bytes float64) {
+func hashBytes(sides ...job.Side) (bytes float64) {
 	for _, side := range sides {
 		bytes += float64(side.Bytes + rowOverhead*side.Rows)
 	}
@@ -39,12 +39,12 @@ func (e *exam) shuffleJoins() {
 		if !planned.JoinsShuffle || len(planned.Shuffled) < 2 {
 			continue
 		}
-		sides := slices.SortedFunc(slices.Values(planned.Shuffled), func(a, b job.Side) int { return cmp.Compare(b.Bytes, a.Bytes) })
+		sides := slices.SortedFunc(slices.Values(planned.Shuffled), func(a, b job.Side) int { return cmp.Compare(hashBytes(b), hashBytes(a)) })
 		large, small := sides[0], sides[1:]
 		// Hive holds all the map joins of one task against the limit together.
-		bytes := held + hashBytes(small) + hashBytes(planned.Held) + hashBytes(e.Plan.Of(job.Stage{Name: large.From}).Held)
+		bytes := held + hashBytes(small...) + hashBytes(planned.Held...) + hashBytes(e.Plan.Of(job.Stage{Name: large.From}).Held...)
 		fitting, fits := e.fitMapJoin(bytes)
-		if !fits || hashBytes(sides[:1]) < lopsided*hashBytes(small) {
+		if !fits || hashBytes(large) < lopsided*hashBytes(small...) {
 			continue
 		}
 		text := fmt.Sprintf("%s shuffles about %s to join them with %s, which is only about %s in %s",

@@ -21,7 +21,9 @@ const (
 	usualSort, fetchedInput = 128, 512
 	// sortOverhead is the bytes that a sort buffer spends on each row.
 	sortOverhead = 16
-	masterHeap   = 300
+	// expansion is that of compressed columns, for where only the bytes read are known.
+	expansion  = 4
+	masterHeap = 300
 	// A busy task fills its heap, and under this size the rest of its container is too small for the JVM itself.
 	leastTaskContainer = 768
 
@@ -56,7 +58,6 @@ func (e *exam) containerFor(heap float64) float64 {
 
 // sortedPerTask returns the largest map stage, and the megabytes that each of its tasks puts through its sort buffer.
 func (e *exam) sortedPerTask() (job.Stage, float64) {
-	const expansion = 4 // of compressed columns, where only the bytes read are known
 	stages := e.stages(false)
 	if len(stages) == 0 {
 		return job.Stage{}, 0
@@ -70,11 +71,18 @@ func (e *exam) spills() {
 	const notable = 0.25
 	c, key := e.Counters, e.sortKey()
 	stage, perTask := e.sortedPerTask()
-	if e.goes != nil || c.SpilledBytes < 10*megabyte || float64(c.SpilledBytes) < notable*float64(c.SortedBytes) {
+	evidence := fmt.Sprintf("each task of %s sorts about %.0f MB in a buffer of %.0f MB", e.title(stage), perTask, e.number(key))
+	// A MapReduce client shows no spills, but they are certain where all that is read is sorted in a far smaller buffer.
+	planned := e.Plan.Of(stage)
+	mustSpill := c.SortedBytes == 0 && planned.Name != "" && !planned.Groups && len(e.stages(true)) > 0 && perTask > 2*expansion*e.number(key)
+	switch {
+	case e.goes != nil:
+		return
+	case c.SpilledBytes >= 10*megabyte && float64(c.SpilledBytes) >= notable*float64(c.SortedBytes):
+		evidence += ", and " + size(float64(c.SpilledBytes)) + " are written to disk once more than needed"
+	case !mustSpill:
 		return
 	}
-	evidence := fmt.Sprintf("%s are written to disk once more than needed; each task of %s sorts about %.0f MB in a buffer of %.0f MB",
-		size(float64(c.SpilledBytes)), e.title(stage), perTask, e.number(key))
 	buffer := e.bounded(key, roundUp(1.25*perTask, 32))
 	if perTask < 0.8*e.number(key) || buffer < perTask { // a task spills at 80%
 		e.advise(Spills, evidence, "no buffer cures that; shuffle fewer rows or columns, or spread them over more tasks")
@@ -117,7 +125,7 @@ func (e *exam) sortNeed() float64 {
 
 // heldBy returns the megabytes of hash tables in a stage's tasks.
 func (e *exam) heldBy(stage job.Stage) float64 {
-	const expansion = 10 // MapReduce goes by the size of a side's files
+	const unpacked = 10 // MapReduce goes by the size of a side's files
 	limit := e.number(params.MapJoinSize) / megabyte
 	switch {
 	case e.Plan == nil && e.isOff(params.AutoJoin), !e.isTez() && stage.Reduces:
@@ -125,13 +133,13 @@ func (e *exam) heldBy(stage job.Stage) float64 {
 	case e.Plan == nil:
 		return limit
 	case e.isTez():
-		return max(e.held, hashBytes(e.Plan.Of(stage).Held)/megabyte)
+		return max(e.held, hashBytes(e.Plan.Of(stage).Held...)/megabyte)
 	}
 	var bytes float64
 	for _, planned := range e.Plan.Stages {
-		bytes += hashBytes(planned.Held)
+		bytes += hashBytes(planned.Held...)
 	}
-	return max(e.held, min(bytes/megabyte, expansion*limit))
+	return max(e.held, min(bytes/megabyte, unpacked*limit))
 }
 
 // heapNeed returns the megabytes of heap for the tasks that run in one kind of container, or 0 if there are none.
