@@ -159,7 +159,7 @@ func TestRecordedJobsWithOneThingChanged(t *testing.T) {
 			s.Plan.Stages[2].Shuffled = []job.Side{{From: "Map 1", Bytes: 1e12}, {From: "Map 4", Bytes: 2e10}}
 		}, "", "shuffle-join"},
 		"a skewed join of two large sides": {"mapreduce_join", func(_ *Job, s *Step) {
-			s.Plan.Stages[1].Shuffled[1], s.Counters.Stages[1].Tail = s.Plan.Stages[1].Shuffled[0], 11
+			s.Plan.Stages[1].Shuffled, s.Counters.Stages[1].Tail = []job.Side{{Bytes: 1e10}, {Bytes: 1e10}}, 11
 		}, "skew hive.optimize.skewjoin=true", "shuffle-join"},
 	} {
 		j := recording(t, test.recording)

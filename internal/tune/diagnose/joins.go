@@ -15,7 +15,7 @@ import (
 const (
 	// rowOverhead is the bytes that a hash table spends on each row, which Hive 3 and later count too.
 	rowOverhead = 40
-	// A join's largest side must be this many times the others for a map join to pay.
+	// A join's largest side must be this many times the others for a map join to pay for larger containers.
 	lopsided = 2
 	// Grouping that keeps this share of the rows reduces nothing. Hive first looks after groupingCheck rows.
 	uselessGrouping, groupingCheck = 0.9, 100_000
@@ -44,7 +44,8 @@ func (e *exam) shuffleJoins() {
 		// Hive holds all the map joins of one task against the limit together.
 		bytes := held + hashBytes(small...) + hashBytes(planned.Held...) + hashBytes(e.Plan.Of(job.Stage{Name: large.From}).Held...)
 		fitting, fits := e.fitMapJoin(bytes)
-		if !fits || hashBytes(large) < lopsided*hashBytes(small...) {
+		_, grows := fitting[e.containerOf(job.Stage{})]
+		if !fits || grows && hashBytes(large) < lopsided*hashBytes(small...) {
 			continue
 		}
 		text := fmt.Sprintf("%s shuffles about %s to join them with %s, which is only about %s in %s",

@@ -75,7 +75,7 @@ func reviseStep(step job.StepID, original *job.Run, trials []job.Run) []job.Find
 	case after.Status == tune.OK && before.Seconds > 0 && !hasGained(before, after):
 		return only(tried, true)
 	default:
-		return tried
+		return slices.DeleteFunc(tried, func(f job.Finding) bool { return isIdle(f, before.Counters, after.Counters) })
 	}
 	for _, option := range options {
 		if len(option) > 0 && !slices.ContainsFunc(trials, func(r job.Run) bool { return sameValues(of(r.Findings, step), option) }) {
@@ -97,6 +97,23 @@ func isToBlame(step job.StepID, trial *job.Run) bool {
 	failed := trial.Steps[at].Step
 	// A master that is too small fails before any task has run.
 	return step == failed || step == "" && (len(of(trial.Findings, failed)) == 0 || trial.Signs.Maps == 0 && trial.Status == tune.Failed)
+}
+
+// isIdle reports whether values that were to change the number of some tasks have not.
+func isIdle(f job.Finding, before, after *job.Counters) bool {
+	if f.Rule != FewTasks && f.Rule != ManyTasks || before == nil || after == nil {
+		return false
+	}
+	reduces := f.Params[params.Reduces]+f.Params[params.ReducerBytes]+f.Params[params.ReducersMax] != ""
+	count := func(c *job.Counters) (tasks int64) {
+		for _, s := range c.Stages {
+			if s.Reduces == reduces {
+				tasks += s.Tasks
+			}
+		}
+		return tasks
+	}
+	return count(before) == count(after)
 }
 
 func isSlower(before, after job.StepRun) bool {

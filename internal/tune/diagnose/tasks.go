@@ -90,7 +90,8 @@ func (e *exam) more(stages []job.Stage) (r resizing, found bool) {
 	for _, s := range stages {
 		planned, suitable := e.Plan.Of(s), e.suitable(s)
 		// One reducer may be all that the query allows, and one writer all that the table's readers expect.
-		mustBeAlone := s.Tasks == 1 && (planned.WritesTable || planned.Name == "" && (s.Reduces || len(e.stages(true)) == 0) ||
+		writes := planned.WritesTable || !s.Reduces && slices.ContainsFunc(e.goes, func(join job.Stage) bool { return e.Plan.Of(join).WritesTable })
+		mustBeAlone := s.Tasks == 1 && (writes || planned.Name == "" && (s.Reduces || len(e.stages(true)) == 0) ||
 			slices.ContainsFunc(planned.Shuffled, func(side job.Side) bool { return side.Unkeyed }))
 		if s.Tasks == 0 || mustBeAlone || e.isSkewed(s) || suitable < 2*float64(s.Tasks) || s.Seconds < max(notableStage*e.Seconds, r.stage.Seconds) {
 			continue
