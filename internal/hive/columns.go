@@ -32,7 +32,7 @@ func CreatedColumns(plan []string) string {
 			partitions = " PARTITIONED BY " + columnList(list)
 		}
 	}
-	if columns == "" || strings.ContainsAny(columns+partitions, ";'\"\\$") {
+	if columns == "" || strings.ContainsAny(columns+partitions, ";'\"\\") || strings.Contains(columns+partitions, "${") {
 		return ""
 	}
 	return columns + partitions

@@ -4,10 +4,10 @@ import "testing"
 
 func TestCreatedColumns(t *testing.T) {
 	plan := []string{
-		"      columns: of something else", "    Create Table", "      columns: a b int, s struct<date:int,x y:map<string,decimal(2,1)>>, v varchar(4)",
+		"      columns: of something else", "    Create Table", "      columns: a b int, s struct<date:int,x y:map<string,decimal(2,1)>>, v$ varchar(4)",
 		"      name: mart.t", "      partition columns: p int", "",
 	}
-	const want = "(`a b` int, `s` struct<`date`:int,`x y`:map<string,decimal(2,1)>>, `v` varchar(4)) PARTITIONED BY (`p` int)"
+	const want = "(`a b` int, `s` struct<`date`:int,`x y`:map<string,decimal(2,1)>>, `v$` varchar(4)) PARTITIONED BY (`p` int)"
 	if got := CreatedColumns(plan); got != want {
 		t.Errorf("got %s", got)
 	}

@@ -54,6 +54,11 @@ func (t *Table) Rows() (rows int64, known bool) {
 	return rows, err == nil && rows >= 0 && strings.Contains(accuracy, `"BASIC_STATS":"true"`)
 }
 
+// SkipsLines reports whether a reader leaves out a header or footer of each file.
+func (t *Table) SkipsLines() bool {
+	return strings.Trim(t.Properties["skip.header.line.count"]+t.Properties["skip.footer.line.count"], "0") != ""
+}
+
 // Files returns how many files its writers left, empty ones too, or 0; and in how many folders.
 func (t *Table) Files() (files, folders int) {
 	files, _ = strconv.Atoi(t.Properties["numFiles"])

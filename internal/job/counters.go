@@ -56,8 +56,8 @@ func (c *Counters) Total() (total Stage) {
 // QueryPlan is what EXPLAIN said of a step. It holds names and sizes, and nothing of the SQL's text.
 type QueryPlan struct {
 	Stages []PlannedStage `json:"stages"`
-	// Digest is the same for two plans that do the same.
-	Digest string `json:"digest"`
+	// Digest is the same for two plans that do the same. It is of their literals too, so it is not stored.
+	Digest string `json:"-"`
 	// OrderMatters is set if the answer may rest on the order in which rows arrive.
 	OrderMatters bool `json:"order_matters,omitempty"`
 	// Groups is set if it has a GROUP BY.

@@ -112,7 +112,7 @@ func (p *Plan) leftNothing(a Attempt) bool {
 }
 
 func (p *Plan) isOurRefusal(key string) bool {
-	return key != "" && p.Placement.Changes(params.Canonical(key))
+	return key != "" && (p.Placement.Changes(params.Canonical(key)) || p.Counts && key == params.TezSummary)
 }
 
 // failedUntuned reports whether the marks show that the failure was not in a tuned step.

@@ -56,7 +56,7 @@ func (s *scratch) confirm(q *hive.Inquiry) *confirmation {
 			}
 			columns := hive.CreatedColumns(r.Parts[min(plan, len(r.Parts)-1)])
 			if columns == "" {
-				return refuse(step.source, "makes a table whose columns cannot be read from its plan")
+				return refuse(step.source, "makes a table whose columns cannot be read from its plan; a quote or semicolon in a name does that")
 			}
 			q.Do("CREATE TABLE " + step.creates.name.Quoted() + " " + columns)
 			return nil

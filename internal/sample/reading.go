@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/hive"
@@ -108,8 +109,10 @@ func (r reading) addTo(got answer, reply hive.Reply, seconds float64) error {
 			return fmt.Errorf("cannot read Hive's description of the copy of %s", c.label)
 		}
 		written, counted := table.Rows()
-		counted = counted && !c.export // its files were not written through the table
 		read := c.tallies[0].digest(table.Files())
+		// An export's files were not written through the table. In text, a value with a line end reads back as two rows.
+		hasLineEnds := read.rows > written && strings.HasSuffix(table.Storage["InputFormat:"], ".TextInputFormat")
+		counted = counted && !c.export && !table.SkipsLines() && !hasLineEnds
 		if c.method == undecided && read.rows > fewRows {
 			// Only a fetch shows the order of a table's rows. One task wrote a file alone, so one client can read it.
 			files, folders := table.Files()

@@ -2,6 +2,7 @@ package sample
 
 import (
 	"fmt"
+	"maps"
 
 	"hive-advise/internal/hiveql"
 	"hive-advise/internal/secret"
@@ -74,7 +75,8 @@ func (r *rewriter) target(s *hiveql.Statement, w hiveql.Write) (*scratchCopy, er
 		return nil, refuse(s, "writes to "+w.String()+", which a storage handler or a view stands for")
 	}
 	c := r.newCopy(w)
-	c.like = true
+	// Hive drops the first or last lines of each file of such a table, so its files decide its rows.
+	c.like, c.showsOrder = true, r.tables[w.Name] != nil && r.tables[w.Name].SkipsLines()
 	return c, nil
 }
 
@@ -99,10 +101,11 @@ func (r *rewriter) redirectReads(s *hiveql.Statement) {
 	for _, ref := range s.Reads {
 		switch c := r.current[slot{ref.Name, ref.Temporary}]; {
 		case c == nil:
-			r.passOverBases(s, ref.Name)
+			r.passOverBases(r.basesOf(ref))
 		case !c.whole:
-			c.passOver(s)
+			c.passOver(!s.OnlyAggregates())
 		default:
+			r.passOverBases(c.bases)
 			r.edits = append(r.edits, edit{ref.Span, c.name.Quoted()})
 			if ref.AliasAt > 0 && c.name.Table != ref.Table {
 				r.edits = append(r.edits, edit{hiveql.Span{Start: ref.AliasAt, End: ref.AliasAt}, " " + hiveql.Backtick(ref.Table)})
@@ -111,20 +114,33 @@ func (r *rewriter) redirectReads(s *hiveql.Statement) {
 	}
 }
 
-// passOverBases notes that a real view reads the real tables under it.
-func (r *rewriter) passOverBases(s *hiveql.Statement, name hiveql.Name) {
-	if view := r.tables[name]; view != nil {
+// basesOf returns the tables that a read reaches, each with the copy that it reaches in its place, or nil.
+func (r *rewriter) basesOf(ref hiveql.Ref) map[hiveql.Name]*scratchCopy {
+	bases := map[hiveql.Name]*scratchCopy{ref.Name: nil}
+	if c := r.current[slot{ref.Name, ref.Temporary}]; c != nil && c.whole {
+		maps.Copy(bases, c.bases)
+		bases[ref.Name] = c
+	} else if view := r.tables[ref.Name]; view != nil {
 		for _, base := range view.Bases {
-			if c := r.current[slot{base, false}]; c != nil {
-				c.passOver(s)
-			}
+			bases[base] = nil
+		}
+	}
+	return bases
+}
+
+// passOverBases notes that a view does not read what has been written to its tables since it was made.
+// What it does with their order cannot be told from here.
+func (r *rewriter) passOverBases(bases map[hiveql.Name]*scratchCopy) {
+	for base, reached := range bases {
+		if c := r.current[slot{base, false}]; c != nil && c != reached {
+			c.passOver(true)
 		}
 	}
 }
 
-func (c *scratchCopy) passOver(reader *hiveql.Statement) {
+func (c *scratchCopy) passOver(showsOrder bool) {
 	if len(c.written) > 0 {
-		c.passedOver, c.showsOrder = true, c.showsOrder || !reader.OnlyAggregates()
+		c.passedOver, c.showsOrder = true, c.showsOrder || showsOrder
 	}
 }
 
@@ -136,7 +152,7 @@ func (r *rewriter) create(s *hiveql.Statement) error {
 	case w.Guarded && !replaces && (existing != nil || !w.Temporary && r.exists(w.Name) && (r.tables != nil || d.QueryAt == 0)):
 		return nil // it does nothing, and a later write finds an existing target
 	case d.Foreign:
-		return refuse(s, "creates a table that reaches outside its folder, through a storage handler, a path or a foreign key")
+		return refuse(s, "creates a table that reaches outside its folder, through a storage handler, a foreign key, or a property such as path or EXTERNAL")
 	case d.Location.End > 0 && !r.isFilledLater(w.Name):
 		return refuse(s, "puts a table that the script does not fill over real files")
 	}
@@ -148,7 +164,12 @@ func (r *rewriter) create(s *hiveql.Statement) error {
 			return refuse(s, "copies the definition of a table that a storage handler keeps")
 		}
 	}
+	bases := map[hiveql.Name]*scratchCopy{}
+	for i := 0; s.Kind == hiveql.CreateView && i < len(s.Reads); i++ {
+		maps.Copy(bases, r.basesOf(s.Reads[i]))
+	}
 	c := r.newCopy(w)
+	c.bases = bases
 	c.whole, c.view, r.dropped[w.Name] = true, s.Kind == hiveql.CreateView, r.dropped[w.Name] && w.Temporary
 	if d.QueryAt > 0 {
 		c.written[""] = true

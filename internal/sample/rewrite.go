@@ -28,6 +28,8 @@ type scratchCopy struct {
 	like   bool   // set-up makes it like the existing table
 	export bool   // set-up makes it, and an export fills its folder
 	view   bool
+	// bases holds the tables under a view, each with the copy that the view reads in its place, or nil.
+	bases map[hiveql.Name]*scratchCopy
 	// temporary copies are not compared, since only what is made from them is kept.
 	temporary bool
 

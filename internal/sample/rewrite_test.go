@@ -3,10 +3,12 @@ package sample
 import (
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"hive-advise/internal/call"
 	"hive-advise/internal/hive"
 	"hive-advise/internal/hiveql"
 )
@@ -196,4 +198,32 @@ func FuzzRewrite(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestACopyKeepsItsFilesWhereALaterReadCouldShowThem(t *testing.T) {
+	base := hiveql.Name{Database: "default", Table: "base"}
+	tables := map[hiveql.Name]*hive.Table{
+		base: {}, {Database: "default", Table: "stored"}: {View: true, Bases: []hiveql.Name{base}},
+		{Database: "default", Table: "csv"}: {Properties: map[string]string{"skip.header.line.count": "1"}},
+	}
+	const fill, view = "insert overwrite table base select 1;", "create view v as select * from base;"
+	for sql, want := range map[string]bool{
+		fill + "select * from base":                                           false,
+		fill + view + "select * from v":                                       false,
+		"insert into base select 1; select sum(n) from base":                  false,
+		"insert into base select 1; select n from base":                       true,
+		fill + "select sum(n) from stored":                                    true,
+		view + fill + "select * from v":                                       true,
+		view + "create view w as select * from v;" + fill + "select * from w": true,
+		"insert overwrite table csv select 1":                                 true,
+	} {
+		c, err := call.Another(call.CLI, nil, sql)
+		if err != nil {
+			t.Fatal(err)
+		}
+		script, err := rewrite(rewriting{layout: newLayout(""), statements: c.Statements, tables: tables})
+		if err != nil || slices.ContainsFunc(script.copies, func(c *scratchCopy) bool { return c.showsOrder }) != want {
+			t.Errorf("%s: want %v; %v", sql, want, err)
+		}
+	}
 }

@@ -65,6 +65,8 @@ var shapes = []shape{
 	{name: "buckets", sql: "insert into mart.buckets select id from star.tiny", rows: []int64{0, 3}},
 	{name: "read-only with a temporary table", sql: "create temporary table a as select * from mart.over_plain; select * from a", rows: []int64{3}},
 	{name: "export", sql: "insert overwrite local directory '@/outside' row format delimited fields terminated by ',' select *, current_timestamp from star.tiny", rows: []int64{0, 3}},
+	{name: "a header and a line end", sql: "create table mart.csv (n string) tblproperties ('skip.header.line.count'='1'); insert into mart.csv select name from star.tiny; " +
+		"create table mart.lines as select concat(name, '\\n', 'more') `cost_$` from star.tiny", rows: []int64{0, 2, 6}},
 	{name: "export with a SerDe", sql: "insert overwrite directory '@/outside' row format serde 'org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe' " +
 		"stored as parquet select * from star.tiny", rows: []int64{0, 3}},
 	{name: "the user's scratch database", database: "mine", sql: "drop table if exists mart.plain; create table mart.plain as select * from star.tiny; " +

@@ -40,8 +40,9 @@ func (j *jobSampler) execute(ctx context.Context, run *job.Run, steps []step) (a
 	s, output := j.scratch, &outputDigest{seed: j.seed}
 	t := &trial{jobSampler: j, run: run, steps: steps, got: answer{}, last: -1, Inquiry: &hive.Inquiry{Script: hive.Script{
 		Statements: texts(steps), Stdout: output, Limit: time.Duration(run.LimitSeconds * float64(time.Second)),
-		Place:  func(trial *call.Call) call.Placement { return j.place(trial, steps, run.Patch()) },
-		Counts: slices.ContainsFunc(j.in.Call.Views(j.in.Scope), func(v call.View) bool { return v.Engine == params.Tez }),
+		Place: func(trial *call.Call) call.Placement { return j.place(trial, steps, run.Patch()) },
+		Counts: !slices.Contains(j.in.Scope.Refused, params.TezSummary) &&
+			slices.ContainsFunc(j.in.Call.Views(j.in.Scope), func(v call.View) bool { return v.Engine == params.Tez }),
 	}}}
 	if run.LeftOut != nil {
 		t.got = j.untouched(steps)
