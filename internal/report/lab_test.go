@@ -99,7 +99,7 @@ func TestPageInChromium(t *testing.T) {
 	t.Run("a job", func(t *testing.T) {
 		body := browse(t, st, "#find=sessions_daily_142", `document.querySelector('#jobs a').click()`)
 		expect(t, body, `<main id="overview" hidden`, `<h1>sessions_daily_142`, `The latest 40 runs`, `class="run control"`, `>best withdrawn<`,
-			`hive.tez.container.size.*?4096.*?2048.*?30%`, `Withdrawn on .*OutOfMemoryError`, `<pre>INSERT OVERWRITE`)
+			`hive.exec.reducers.bytes.per.reducer.*?400 tasks.*?hive.tez.container.size.*?4096.*?2048`, `Withdrawn on .*OutOfMemoryError`, `<pre>INSERT OVERWRITE`)
 	})
 }
 
