@@ -94,7 +94,7 @@ func New(t testing.TB) *Lab {
 	}
 }
 
-// Job returns the path of a benchmark job, such as "star_join".
+// Job returns the path of a job of the lab, such as "star_join".
 func (l *Lab) Job(name string) string {
 	return filepath.Join(scripts(), "jobs", name+".sql")
 }

@@ -142,10 +142,8 @@ func (j *jobSampler) runCandidate(ctx context.Context, run *job.Run) error {
 	}
 	where := j.comparison.difference(j.reference, got)
 	if where == "" {
-		if j.surprises = 0; j.needsProbe(run) {
-			err = j.probeStability(ctx, run)
-		}
-		return cmp.Or(err, j.report(run))
+		j.surprises = 0
+		return j.accept(ctx, run)
 	}
 	if run.Findings != nil && got.splitsFilesOf(j.reference, j.comparison.level) {
 		run.Status, run.Signs.SplitFiles, run.Note = tune.Wrong, true, "it changes "+j.in.Call.Scrub(where)
@@ -161,10 +159,7 @@ func (j *jobSampler) runCandidate(ctx context.Context, run *job.Run) error {
 		return j.report(run)
 	}
 	if where = j.comparison.difference(j.reference, got); where == "" {
-		if j.needsProbe(run) {
-			err = j.probeStability(ctx, run)
-		}
-		return cmp.Or(err, j.report(run)) // the original does not keep that steady either
+		return j.accept(ctx, run) // the original does not keep that steady either
 	}
 	where = j.in.Call.Scrub(where)
 	run.Status, run.Note = tune.Wrong, "the answer differs in "+where

@@ -22,6 +22,7 @@ import (
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
 	"hive-advise/internal/labtest"
+	"hive-advise/internal/tune"
 	"hive-advise/store"
 )
 
@@ -243,6 +244,30 @@ func TestLabScratchCopies(t *testing.T) {
 	t.Run("a trial far smaller than the table", func(t *testing.T) {
 		err := sampler.sample(t, "insert overwrite table star.item select * from star.item limit 5", "", func(j *jobSampler) error { return j.runOriginal(t.Context()) })
 		if err == nil || !strings.Contains(err.Error(), "writes 5 rows to star.item, which has about 18000") {
+			t.Error(err)
+		}
+	})
+	t.Run("a confirmation of one step", func(t *testing.T) {
+		const sql = "create table mart.slow as select count(distinct ws_order_number) n from star.web_sales; create table mart.tuned as select max(ws_quantity + 1) n from star.web_sales"
+		err := sampler.sample(t, sql, "", func(j *jobSampler) error {
+			if err := j.runOriginal(t.Context()); err != nil {
+				return err
+			}
+			for planted, want := range map[string]string{"+ 1": "", "+ 2": "mart.tuned"} {
+				run := j.search.NewRun(job.Patch{}, tune.Confirm)
+				run.Findings = []job.Finding{{Step: j.in.Call.Steps[1].ID}}
+				// The steps' real times would make this a timed test.
+				j.examined.Seconds, j.examined.Steps[0].Seconds, j.examined.Steps[1].Seconds = 2, 1, 1
+				steps := j.stepsToConfirm(run)
+				steps[0].text = strings.Replace(steps[0].text, "+ 1", planted, 1)
+				got, err := j.execute(t.Context(), run, steps)
+				if where := j.comparison.difference(j.reference, got); err != nil || len(run.Steps) != 1 || where != want {
+					t.Errorf("with %s: steps %+v, a difference in %q, %v", planted, run.Steps, where, err)
+				}
+			}
+			return nil
+		})
+		if err != nil {
 			t.Error(err)
 		}
 	})

@@ -12,6 +12,16 @@ import (
 
 // An answer that rests on the order of rows can agree with the original's today, and not tomorrow.
 
+// accept reports a candidate that gave the right answer. That clears its values, so any probe comes first.
+func (j *jobSampler) accept(ctx context.Context, run *job.Run) error {
+	if j.needsProbe(run) {
+		if err := j.probeStability(ctx, run); err != nil {
+			return err
+		}
+	}
+	return j.report(run)
+}
+
 // needsProbe reports whether a candidate that gave the right answer may have done so by luck.
 func (j *jobSampler) needsProbe(run *job.Run) bool {
 	if j.hasProbed || !slices.ContainsFunc(run.Patch().Keys(), func(key string) bool { return params.Lookup(key).ChangesPlan() }) {
