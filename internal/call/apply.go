@@ -1,7 +1,6 @@
 package call
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -80,10 +79,7 @@ func (c *Call) Apply(start Start, private Private) Invocation {
 	case c.file != "" && (edited || start.Snapshot):
 		invocation.Args[at.index] = c.Words[at.index][:at.offset] + private.File(text)
 	}
-	values := params.Values{}
-	maps.Copy(values, start.Own)
-	maps.Copy(values, start.Wide)
-	invocation.Args = c.swap(invocation.Args, values)
+	invocation.Args = c.swap(invocation.Args, start.Own.With(start.Wide))
 	return invocation
 }
 

@@ -137,9 +137,7 @@ func (s *Session) arguments(script Script, private *Private) []string {
 }
 
 func (s *Session) values(script Script, private *Private) params.Values {
-	values := params.Values{}
-	maps.Copy(values, s.Values)
-	maps.Copy(values, script.Values)
+	values := s.Values.With(script.Values)
 	// Two sessions with one id share a scratch folder and corrupt each other. A server picks its own.
 	if s.Call.Client == call.CLI || s.Call.Setting(params.SessionID) != "" {
 		values[params.SessionID] = "hive-advise-" + strings.ToLower(rand.Text()[:16])

@@ -10,6 +10,7 @@ import (
 	"hive-advise/internal/hive"
 	"hive-advise/internal/hiveql"
 	"hive-advise/internal/job"
+	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/tune"
 )
@@ -67,14 +68,23 @@ func (in *Intake) Fill(cfg *config.Config, run *job.Run, outcome hive.Outcome) {
 
 // memory estimates the megabytes that a run held. Each step counts by its time, or equally if that is not known.
 func (in *Intake) memory(run *job.Run) float64 {
-	var sum, weights float64
+	seconds := make(map[job.StepID]float64, len(run.Steps))
+	for _, step := range run.Steps {
+		seconds[step.Step] = step.Seconds
+	}
+	var sum, weights, held float64
+	var scope *params.Scope
 	for _, view := range in.views() {
 		var id job.StepID
 		if view.Step >= 0 {
 			id = in.Call.Steps[view.Step].ID
 		}
-		weight := run.Step(id).Seconds + 1e-3
-		sum, weights = sum+weight*view.Memory(run.Patch().For(id), run.Load()), weights+weight
+		// Every call comes here, and most steps have the settings of the one before.
+		if view.Scope != scope || run.StepParams != nil {
+			scope, held = view.Scope, view.Memory(run.Patch().For(id), run.Load())
+		}
+		weight := seconds[id] + 1e-3
+		sum, weights = sum+weight*held, weights+weight
 	}
 	return math.Round(sum / weights)
 }

@@ -32,10 +32,7 @@ func (p Patch) For(step StepID) params.Values {
 	if at < 0 {
 		return p.Params
 	}
-	values := params.Values{}
-	maps.Copy(values, p.Params)
-	maps.Copy(values, p.Steps[at].Params)
-	return values
+	return p.Params.With(p.Steps[at].Params)
 }
 
 // IsEmpty reports whether the patch changes nothing.
@@ -49,6 +46,11 @@ func (p Patch) Keys() []string {
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
+}
+
+// ChangesPlan reports whether any of its keys needs a comparison of answers.
+func (p Patch) ChangesPlan() bool {
+	return slices.ContainsFunc(p.Keys(), func(key string) bool { return params.Lookup(key).ChangesPlan() })
 }
 
 // Only returns the patch without the keys that fail the test.

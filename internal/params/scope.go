@@ -69,10 +69,7 @@ func (s *Scope) Searchable() []*Param {
 
 // Own returns the caller's own values for the keys that could ever be tuned.
 func (s *Scope) Own() Values {
-	own := Values{}
-	maps.Copy(own, s.Given)
-	maps.Copy(own, s.Set)
-	return own.Only(func(key string) bool { return IsCatalogued(key) || s.Tuning.Find(key) != nil })
+	return s.Given.With(s.Set).Only(func(key string) bool { return IsCatalogued(key) || s.Tuning.Find(key) != nil })
 }
 
 // Baseline returns those of a caller's own values that are tunable. A best holds for one baseline.

@@ -40,3 +40,11 @@ func (v Values) Only(keep func(key string) bool) Values {
 	}
 	return kept
 }
+
+// With returns a copy, never nil, in which other values are added and win.
+func (v Values) With(over Values) Values {
+	all := make(Values, len(v)+len(over))
+	maps.Copy(all, v)
+	maps.Copy(all, over)
+	return all
+}

@@ -2,7 +2,6 @@ package sample
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"hive-advise/internal/job"
@@ -30,10 +29,9 @@ func (j *jobSampler) blame(ctx context.Context, wrong job.Patch, where string) e
 		}
 	}
 	culprits := wrong.Only(func(key string) bool { return slices.Contains(suspects, key) })
-	values := params.Values{}
-	maps.Copy(values, culprits.Params)
+	values := culprits.Params
 	for _, step := range culprits.Steps {
-		maps.Copy(values, step.Params)
+		values = values.With(step.Params)
 	}
 	j.result.Wrong = append(j.result.Wrong, WrongAnswer{values, where})
 	err := j.Store.Annotate(&j.in.Job, func(notes *job.Notes) { notes.WrongKeys = append(notes.WrongKeys, suspects...) })

@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -41,10 +40,7 @@ func (t *trial) askPlans(findings []job.Finding) (asked []askedPlan) {
 		}
 		id := t.in.Call.Steps[view.Step].ID
 		ask := func(f job.Finding) {
-			change := params.Values{}
-			maps.Copy(change, t.run.Patch().For(id))
-			maps.Copy(change, f.Params)
-			t.Do(planSettings(view, varying, change)...)
+			t.Do(planSettings(view, varying, t.run.Patch().For(id).With(f.Params))...)
 			asked = append(asked, askedPlan{id, f.Rule, t.Ask("EXPLAIN " + t.explainable(s))})
 		}
 		if findings == nil {

@@ -24,7 +24,7 @@ func (j *jobSampler) accept(ctx context.Context, run *job.Run) error {
 
 // needsProbe reports whether a candidate that gave the right answer may have done so by luck.
 func (j *jobSampler) needsProbe(run *job.Run) bool {
-	if j.hasProbed || !slices.ContainsFunc(run.Patch().Keys(), func(key string) bool { return params.Lookup(key).ChangesPlan() }) {
+	if j.hasProbed || !run.Patch().ChangesPlan() {
 		return false
 	}
 	for _, view := range j.in.Call.Views(j.in.Scope) {

@@ -6,7 +6,6 @@ import (
 
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
-	"hive-advise/internal/params"
 	"hive-advise/internal/tune"
 	"hive-advise/internal/tune/diagnose"
 	"hive-advise/internal/tune/proof"
@@ -134,9 +133,7 @@ func (t *treatment) propose() []job.Finding {
 	findings := diagnose.Revise(t.examined, t.tried)
 	switch isFit := t.isNew(findings) && t.isAllowed(t.patchOf(findings)); {
 	case last.Status == tune.Wrong && !isFit:
-		return slices.DeleteFunc(findings, func(f job.Finding) bool {
-			return slices.ContainsFunc(f.Params.Keys(), func(key string) bool { return params.Lookup(key).ChangesPlan() })
-		})
+		return slices.DeleteFunc(findings, func(f job.Finding) bool { return job.Patch{Params: f.Params}.ChangesPlan() })
 	case last.Status == tune.OK && !isFit && len(t.tried) == 1:
 		return append(findings, diagnose.Refine(last, t.Diagnose(last))...)
 	}

@@ -2,7 +2,6 @@ package search
 
 import (
 	"hash/fnv"
-	"maps"
 	"os"
 	"slices"
 
@@ -74,9 +73,7 @@ func (m *modelled) pointOf(patch job.Patch) (point model.Point, exact bool) {
 }
 
 func (m *modelled) patchOf(point model.Point) job.Patch {
-	patch := job.Patch{Params: m.space.change(point), Steps: m.base.Steps}
-	maps.Copy(patch.Params, m.base.Leader)
-	return patch
+	return job.Patch{Params: m.space.change(point).With(m.base.Leader), Steps: m.base.Steps}
 }
 
 func (m *modelled) addRuns(runs []job.Run) {

@@ -3,7 +3,6 @@ package search
 import (
 	"fmt"
 	"io"
-	"maps"
 
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
@@ -19,9 +18,7 @@ type Result struct {
 }
 
 func newResult(patch job.Patch, proven bool, gains job.Proof) Result {
-	result := Result{Leader: params.Values{}, Steps: patch.Steps, Proven: proven, Proof: gains}
-	maps.Copy(result.Leader, patch.Params)
-	return result
+	return Result{Leader: patch.Params.With(nil), Steps: patch.Steps, Proven: proven, Proof: gains}
 }
 
 // Patch returns all of the leader's values.

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -32,9 +31,7 @@ func newSpace(scope *params.Scope, base params.Values, usable func(p *params.Par
 	}
 	if constrained := s.indices(params.IsConstrained); constrained != nil {
 		s.Allowed = remember(constrained, func(point model.Point) bool {
-			change := s.change(point)
-			maps.Copy(change, base)
-			return scope.CheckProposal(change) == nil
+			return scope.CheckProposal(s.change(point).With(base)) == nil
 		})
 	}
 	if containers := s.indices(params.IsContainer); containers != nil {

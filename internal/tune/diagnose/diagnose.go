@@ -90,9 +90,7 @@ func Findings(j Job) (findings []job.Finding) {
 	var seconds float64
 	for _, step := range j.Steps {
 		if seconds += step.Seconds; step.Counters != nil {
-			e := &exam{Step: step, job: &j, change: params.Values{}, merged: 1}
-			maps.Copy(e.change, step.InForce)
-			exams = append(exams, e)
+			exams = append(exams, &exam{Step: step, job: &j, change: step.InForce, merged: 1})
 		}
 	}
 	for _, e := range exams {
@@ -165,16 +163,10 @@ func (e *exam) settle(wanted values) (change params.Values, obstacle string) {
 			change[key] = p.Format(value)
 		}
 	}
-	if err := e.Scope.CheckProposal(joined(e.change, change)); err != nil {
+	if err := e.Scope.CheckProposal(e.change.With(change)); err != nil {
 		obstacle = cmp.Or(obstacle, err.Error())
 	}
 	return change, obstacle
-}
-
-func joined(a, b params.Values) params.Values {
-	all := maps.Clone(a)
-	maps.Copy(all, b)
-	return all
 }
 
 // propose adds a finding with values, which is advice if they cannot be tried. It reports whether they can.
@@ -188,7 +180,7 @@ func (e *exam) propose(f job.Finding, worth float64, wanted values) bool {
 	case obstacle != "":
 		f.Fix += " with " + change.String() + " (not tried: " + obstacle + ")"
 	default:
-		f.Fix, f.Params, e.change = f.Fix+" with "+change.String(), change, joined(e.change, change)
+		f.Fix, f.Params, e.change = f.Fix+" with "+change.String(), change, e.change.With(change)
 	}
 	f.Step, f.Line = e.StepRun.Step, e.Line
 	e.findings = append(e.findings, weighed{f, worth})
