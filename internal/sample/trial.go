@@ -87,7 +87,8 @@ func (t *trial) fail(ctx context.Context, outcome hive.Outcome, steps []job.Step
 
 // explain closes the run's account, and asks for the plans of a run that may be diagnosed.
 func (t *trial) explain(ctx context.Context, p hive.Progress) error {
-	t.succeeded, t.run.Steps = true, p.Steps
+	// A step whose time the client has not printed has not failed; nothing is known of it.
+	t.succeeded, t.run.Steps = true, slices.DeleteFunc(p.Steps, func(s job.StepRun) bool { return s.Status != tune.OK })
 	t.markKeptFiles()
 	p.Seconds, p.Failures = p.Lead, 0
 	t.in.Fill(t.Config, t.run, p.Outcome)
