@@ -15,7 +15,7 @@ func (s *Scope) Check(change Values) error {
 		if (IsContainer(key) || slices.Contains(positiveKeys[:], key)) && c.number(key) <= 0 {
 			return fmt.Errorf("%s must be above 0", key)
 		}
-		if obstacle := s.heapObstacle(key); obstacle != "" {
+		if obstacle := s.heapObstacle(change, key); obstacle != "" {
 			return errors.New(obstacle)
 		}
 	}

@@ -141,15 +141,22 @@ func (s *Scope) needsHeap(pair heapPair, l launch) bool {
 	return !derives || hasHeap(s.expand(l.before+l.kept))
 }
 
+// isCramped reports whether a change makes a container so small that a derived heap would crowd the rest of the JVM.
+func (s *Scope) isCramped(change Values, container string) bool {
+	_, moves := change[container]
+	return moves && s.Heap(change, container) < s.derivedHeap(change, container)
+}
+
 // heapObstacle says why a container cannot move together with its heap, with the remedy, or returns "".
-func (s *Scope) heapObstacle(key string) string {
+// change may be nil, for any size that is not cramped.
+func (s *Scope) heapObstacle(change Values, key string) string {
 	pair := heapOf(key)
 	if pair.container == "" {
 		return ""
 	}
 	l := s.launch(pair)
 	_, given := s.Given[pair.opts]
-	switch writes := l.rewrites || s.needsHeap(pair, l); {
+	switch writes := l.rewrites || s.needsHeap(pair, l) || s.isCramped(change, key); {
 	case l.unknown != "":
 		return "the value of " + l.unknown + " is not known, so the heap cannot move with " + key +
 			"; run `hive-advise check` to ask the server, or make the site files and their variables readable"
@@ -174,17 +181,21 @@ func (s *Scope) HeapKey(container string) string {
 
 // Heap returns the megabytes of heap in a container under a change.
 func (s *Scope) Heap(change Values, container string) float64 {
-	pair := heapOf(container)
-	if _, moves := change[container]; !moves {
-		l := s.launch(pair)
-		if heap := MaxHeap(s.expand(l.before + l.after)); heap > 0 {
-			return heap
-		}
+	derived := s.derivedHeap(change, container)
+	if _, moves := change[container]; moves {
+		return min(derived, mostHeap(s.Number(change, container)))
 	}
-	if share := s.Number(change, pair.share); share > 0 && share < 1 {
-		return math.Floor(share * s.Number(change, container))
+	l := s.launch(heapOf(container))
+	return cmp.Or(MaxHeap(s.expand(l.before+l.after)), derived)
+}
+
+// derivedHeap returns the heap that Tez and Hadoop 3 give a container whose options name none.
+func (s *Scope) derivedHeap(change Values, container string) float64 {
+	share := s.Number(change, heapOf(container).share)
+	if share <= 0 || share >= 1 {
+		share = heapShare
 	}
-	return HeapFor(s.Number(change, container))
+	return math.Floor(share * s.Number(change, container))
 }
 
 // WithFollowers returns a change together with the keys that must move with it: each heap with
@@ -198,9 +209,9 @@ func (s *Scope) WithFollowers(change Values) Values {
 			continue
 		}
 		switch l := s.launch(pair); {
-		case s.heapObstacle(pair.container) != "":
+		case s.heapObstacle(change, pair.container) != "":
 			delete(all, pair.container)
-		case s.needsHeap(pair, l):
+		case s.needsHeap(pair, l) || s.isCramped(change, pair.container):
 			all[pair.opts] = withHeap(l.kept, s.Heap(change, pair.container), func(opts string) string { return s.expand(l.before + opts) })
 		case l.rewrites:
 			all[pair.opts] = l.kept

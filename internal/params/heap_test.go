@@ -131,3 +131,13 @@ func TestTheMapJoinSizeIsAtMostTwoThirdsOfTheHeap(t *testing.T) {
 		}
 	}
 }
+
+func TestASmallContainerLeavesRoomBesideItsHeap(t *testing.T) {
+	s, small := &Scope{Site: siteOf(Values{Container: "8192"})}, Values{Container: "512"}
+	if got := s.WithFollowers(small)[ContainerOpts]; got != "-Xmx320m" {
+		t.Errorf("its options are %q", got)
+	}
+	if s.Refused = []string{ContainerOpts}; s.Check(small) == nil || s.Check(Values{Container: "1024"}) != nil {
+		t.Error("only a size whose derived heap fits may do without the options")
+	}
+}

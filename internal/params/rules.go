@@ -8,15 +8,24 @@ import "math"
 const (
 	// heapShare is the part of a container that Tez and Hadoop 3 give the heap, and so do we.
 	heapShare = 0.8
+	// besideHeap is the megabytes that a JVM with Hive's classes needs outside its heap. In a small
+	// container that is more than the share leaves, and YARN kills a task that fills its heap.
+	besideHeap = 192
 	// defaultYARNMaximum stands in for the largest container where that is not known.
 	defaultYARNMaximum = 8192
 )
 
 // HeapFor returns the megabytes of heap that a container should have.
-func HeapFor(container float64) float64 { return math.Floor(heapShare * container) }
+func HeapFor(container float64) float64 {
+	return min(math.Floor(heapShare*container), mostHeap(container))
+}
+
+func mostHeap(container float64) float64 { return math.Floor(max(container-besideHeap, container/2)) }
 
 // ContainerFor returns the megabytes of container that a heap needs.
-func ContainerFor(heap float64) float64 { return math.Ceil(heap / heapShare) }
+func ContainerFor(heap float64) float64 {
+	return math.Ceil(max(heap/heapShare, min(heap+besideHeap, 2*heap)))
+}
 
 // HeapFits reports whether a heap leaves room in its container for the rest of the JVM.
 func HeapFits(heap, container float64) bool { return heap < container }

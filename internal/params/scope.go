@@ -59,7 +59,7 @@ func (s *Scope) Obstacle(key string) string {
 	case slices.Contains(s.Refused, p.Name):
 		return "the server refuses " + key + "; ask for it to be added to the server's whitelist"
 	}
-	return s.heapObstacle(key)
+	return s.heapObstacle(nil, key)
 }
 
 // Searchable lists the parameters that a search may change.

@@ -122,6 +122,12 @@ func (t *trial) replan(p hive.Progress) error {
 	hasPlans := t.plans != nil
 	t.notePlans(p.Reply)
 	findings := slices.DeleteFunc(t.search.Diagnose(t.run), func(f job.Finding) bool { return !hasPlans || !diagnose.ShowsInPlan(f) })
+	// The search goes by the latest run of the original that has plans, which is the first.
+	for _, view := range t.in.Call.Views(t.in.Scope) {
+		if t.search.Blind && t.reference == nil {
+			findings = append(findings, diagnose.Probes(t.in.Call.Steps[view.Step].ID, view.Scope)...)
+		}
+	}
 	if len(findings) > 0 {
 		t.plans = t.askPlans(findings)
 	}

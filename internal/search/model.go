@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"hive-advise/internal/call"
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
@@ -47,20 +48,32 @@ func (m *modelled) usable() func(*params.Param, float64) bool {
 			cleared[[2]string{key, value}] = cleared[[2]string{key, value}] || run.Status == tune.OK
 		}
 	}
-	var steps []job.StepRun
-	if examined := MostTelling(m.trials); examined != nil {
-		steps = slices.DeleteFunc(slices.Clone(examined.Steps), func(s job.StepRun) bool { return s.Counters == nil })
-	}
-	settled := m.base.Patch().Keys()
+	settled, dead := m.base.Patch().Keys(), m.deadKeys()
 	return func(p *params.Param, value float64) bool {
 		switch {
-		case m.kind == job.Learn, !m.Blind && p.Class != params.Unknown, slices.Contains(settled, p.Name), !diagnose.CanAct(p.Name, steps):
+		case m.kind == job.Learn, !m.Blind && p.Class != params.Unknown, slices.Contains(settled, p.Name), dead[p.Name]:
 			return false
 		case m.in.Job.Distrusts(p.Name), m.ResourcesOnly && p.ChangesPlan():
 			return false
 		}
 		return !p.ChangesPlan() || m.ComparesAnswers || cleared[[2]string{p.Name, p.Format(value)}]
 	}
+}
+
+// deadKeys returns those that can act on no step, by its plan or by what EXPLAIN has said of their values.
+func (m *modelled) deadKeys() map[string]bool {
+	dead, examined := map[string]bool{}, MostTelling(m.trials)
+	if examined == nil || m.in.Call == nil {
+		return dead
+	}
+	views := slices.DeleteFunc(m.in.Call.Views(m.in.Scope), func(v call.View) bool { return examined.Step(m.in.Call.Steps[v.Step].ID).Counters == nil })
+	for _, p := range m.in.Scope.Tuning {
+		dead[p.Name] = len(views) > 0 && !slices.ContainsFunc(views, func(v call.View) bool {
+			step := examined.Step(m.in.Call.Steps[v.Step].ID)
+			return diagnose.CanAct(p.Name, step.Plan) && !diagnose.KeepsPlan(p.Name, step, v.Scope)
+		})
+	}
+	return dead
 }
 
 // pointOf returns the point nearest to a patch, and whether the patch is exactly that on top of the base.

@@ -85,10 +85,11 @@ func summary(j Job) string {
 
 const (
 	master   = "idle-master tez.am.resource.memory.mb=512"
+	wider    = "idle-master tez.am.resource.memory.mb=768"
 	mrMaster = "idle-master yarn.app.mapreduce.am.resource.mb="
 	mapJoin  = "shuffle-join hive.auto.convert.join=true; "
 	unfixed  = "many-tasks mapreduce.job.reduces=-1; no-statistics; idle-memory hive.tez.container.size=768 tez.runtime.io.sort.mb=64; "
-	mrMemory = "idle-memory mapreduce.map.memory.mb=768; idle-memory mapreduce.reduce.memory.mb=768; "
+	mrMemory = "idle-memory mapreduce.map.memory.mb=768; idle-memory mapreduce.reduce.memory.mb=512; "
 	giveUp   = "idle-grouping hive.map.aggr.hash.min.reduction=0.5; "
 )
 
@@ -98,11 +99,11 @@ func splitsOf(bytes string) string {
 
 func TestRecordedJobsOnOneNodeAndOnALargeCluster(t *testing.T) {
 	for name, want := range map[string][2]string{
-		"lean":     {master, master},
-		"copied":   {mapJoin + "few-tasks; " + unfixed + master, mapJoin + unfixed + master},
-		"parsing":  {master, splitsOf("28000000") + master},
-		"skew":     {"skew; " + master, "skew; " + master},
-		"grouping": {giveUp + master, giveUp + "few-tasks tez.grouping.min-size=43000000; " + master},
+		"lean":     {master, wider},
+		"copied":   {mapJoin + "few-tasks; " + unfixed + master, mapJoin + unfixed + wider},
+		"parsing":  {master, splitsOf("28000000") + wider},
+		"skew":     {"skew; " + master, "skew; " + wider},
+		"grouping": {giveUp + master, giveUp + "few-tasks tez.grouping.min-size=43000000; " + wider},
 		"spills": {
 			splitsOf("15000000") + "spills tez.runtime.io.sort.mb=64; idle-memory hive.tez.container.size=768; " + master,
 			splitsOf("8500000") + "spills tez.runtime.io.sort.mb=32; idle-memory hive.tez.container.size=1024; idle-master tez.am.resource.memory.mb=768",
@@ -115,7 +116,7 @@ func TestRecordedJobsOnOneNodeAndOnALargeCluster(t *testing.T) {
 			"many-tasks mapreduce.input.fileinputformat.split.maxsize=93000000; many-tasks hive.exec.reducers.bytes.per.reducer=96000000; " + mrMemory + mrMaster + "512",
 			mrMemory + mrMaster + "1024",
 		},
-		"mapreduce_join": {mapJoin + "no-statistics; " + mrMaster + "512", mapJoin + "no-statistics; " + mrMaster + "512"},
+		"mapreduce_join": {mapJoin + "no-statistics; " + mrMaster + "512", mapJoin + "no-statistics; " + mrMaster + "768"},
 	} {
 		for i, got := range []string{summary(recording(t, name)), summary(enlarged(recording(t, name)))} {
 			if got != want[i] {
@@ -132,11 +133,14 @@ func TestRecordedJobsWithOneThingChanged(t *testing.T) {
 		has       string
 		lacks     string
 	}{
-		"much garbage":     {"lean", func(_ *Job, s *Step) { s.Counters.Stages[0].GC = 0.4 * s.Counters.Stages[0].CPU }, "gc-pressure hive.tez.container.size=1536", ""},
-		"some garbage":     {"copied", func(_ *Job, s *Step) { s.Counters.Stages[2].GC += 0.1 * s.Counters.Total().Busy }, mapJoin, "idle-memory"},
-		"a short job":      {"mapreduce_join", func(_ *Job, s *Step) { s.Seconds = 9 }, "polling hive.exec.counters.pull.interval=100", ""},
-		"the same plan":    {"copied", func(_ *Job, s *Step) { s.Plan.Unmoved = []job.Rule{ShuffleJoin} }, "shuffle-join;", "convert.join"},
-		"a closed step":    {"copied", func(_ *Job, s *Step) { s.Closed = "it cannot be resumed" }, "idle-master", "="},
+		"much garbage":  {"lean", func(_ *Job, s *Step) { s.Counters.Stages[0].GC = 0.4 * s.Counters.Stages[0].CPU }, "gc-pressure hive.tez.container.size=1536", ""},
+		"some garbage":  {"copied", func(_ *Job, s *Step) { s.Counters.Stages[2].GC += 0.1 * s.Counters.Total().Busy }, mapJoin, "idle-memory"},
+		"a short job":   {"mapreduce_join", func(_ *Job, s *Step) { s.Seconds = 9 }, "polling hive.exec.counters.pull.interval=100", ""},
+		"the same plan": {"copied", func(_ *Job, s *Step) { s.Plan.Unmoved = []job.Rule{ShuffleJoin} }, "shuffle-join;", "convert.join"},
+		"a closed step": {"copied", func(_ *Job, s *Step) { s.Closed = "it cannot be resumed" }, "idle-master", "="},
+		"few groups": {"mapreduce", func(_ *Job, s *Step) {
+			s.Plan.Stages[0].Unanalysed, s.Plan.Stages[1].Shuffled[0].Rows, s.Plan.Stages[1].Shuffled[0].Bytes = nil, 100, 1000
+		}, "map.memory.mb=512", ""},
 		"no room":          {"spills", func(j *Job, _ *Step) { j.Room.Cores = 2 }, "spills", "few-tasks"},
 		"files that count": {"mapreduce", func(_ *Job, s *Step) { s.KeepsFiles = true }, mrMemory, "many-tasks"},
 		"a lone writer":    {"spills", func(_ *Job, s *Step) { s.Plan.Stages[0].WritesTable = true }, "spills", "few-tasks"},
@@ -172,13 +176,27 @@ func TestRecordedJobsWithOneThingChanged(t *testing.T) {
 
 func TestKeysThatCannotAct(t *testing.T) {
 	for name, want := range map[string]bool{"lean": false, "copied": true} {
-		steps := []job.StepRun{recording(t, name).Steps[0].StepRun}
-		if CanAct(params.MapJoinSize, steps) != want || !CanAct(params.ReducerBytes, steps) {
+		plan := recording(t, name).Steps[0].Plan
+		if CanAct(params.MapJoinSize, plan) != want || !CanAct(params.ReducerBytes, plan) {
 			t.Errorf("%s: the wrong keys are live", name)
 		}
 	}
-	if CanAct(params.ReducerBytes, []job.StepRun{recording(t, "parsing").Steps[0].StepRun}) {
+	if CanAct(params.ReducerBytes, recording(t, "parsing").Steps[0].Plan) {
 		t.Error("one reducer is all that a sum of everything can have")
+	}
+}
+
+func TestAKeyIsDeadOnceNoneOfItsProbesMovesThePlan(t *testing.T) {
+	step := recording(t, "lean").Steps[0]
+	step.Scope.Set[params.MapJoinSize] = "50000000"
+	for _, end := range []job.Rule{params.MapJoinSize + "=10000000", params.MapJoinSize + "=2000000000"} {
+		if KeepsPlan(params.MapJoinSize, step.StepRun, step.Scope) {
+			t.Errorf("it is dead before %s was explained", end)
+		}
+		step.Plan.Unmoved = append(step.Plan.Unmoved, end)
+	}
+	if !KeepsPlan(params.MapJoinSize, step.StepRun, step.Scope) || KeepsPlan(params.TezSort, step.StepRun, step.Scope) {
+		t.Error("the wrong keys are dead")
 	}
 }
 

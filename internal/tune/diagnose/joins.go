@@ -86,7 +86,7 @@ func (e *exam) fitMapJoin(bytes float64) (wanted values, fits bool) {
 		}
 	}
 	heap := e.Scope.Heap(e.change, rule.Container)
-	if needed := max(baseHeap+sortEnough+2*limit/megabyte, rule.HeapFor(limit)); needed > heap {
+	if needed := max(e.baseHeap()+sortEnough+2*limit/megabyte, rule.HeapFor(limit)); needed > heap {
 		wanted[rule.Container] = e.containerFor(needed)
 	} else if !rule.Fits(e.number(params.MapJoinSize), heap) {
 		wanted[params.MapJoinSize] = limit // it did no harm while map joins were off

@@ -13,8 +13,9 @@ import (
 
 // No client shows a task's peak memory, so what it needs is added up from what it keeps, in megabytes.
 const (
-	baseHeap     = 192 // Hive's classes and its readers
-	groupingHeap = 128 // a hash table that is flushed when it is full
+	baseHeap     = 128 // Hive's operators and readers
+	tezHeap      = 64  // what Tez keeps from task to task
+	groupingHeap = 128 // the most for a hash table that is flushed when it is full
 	writerHeap   = 64
 	sortEnough   = 64 // the least sort buffer
 	// A sort buffer up to this size is left alone, and a reducer gains little from holding more input than that.
@@ -24,8 +25,8 @@ const (
 	// expansion is that of compressed columns, for where only the bytes read are known.
 	expansion  = 4
 	masterHeap = 300
-	// A busy task fills its heap, and under this size the rest of its container is too small for the JVM itself.
-	leastTaskContainer = 768
+	// Tez shares a heap out among a task's inputs and outputs, and under this size they spill.
+	leastTezContainer = 768
 
 	// A container must shrink to this share to be worth a trial.
 	notableShrink = 0.7
@@ -142,19 +143,44 @@ func (e *exam) heldBy(stage job.Stage) float64 {
 	return max(e.held, min(bytes/megabyte, unpacked*limit))
 }
 
+func (e *exam) baseHeap() float64 {
+	if e.isTez() {
+		return baseHeap + tezHeap
+	}
+	return baseHeap
+}
+
+// groupedBy returns the megabytes of a stage's table of groups. Hive's estimate of them counts only if it has statistics.
+func (e *exam) groupedBy(stage job.Stage) float64 {
+	const least = 16
+	planned := e.Plan.Of(stage)
+	switch {
+	case planned.Name == "" || e.goes != nil && !stage.Reduces:
+		return groupingHeap
+	case !planned.Groups:
+		return 0
+	}
+	var sent []job.Side
+	for _, other := range e.Plan.Stages {
+		sent = append(sent, slices.DeleteFunc(slices.Clone(other.Shuffled), func(side job.Side) bool { return side.From != stage.Name })...)
+	}
+	if len(sent) == 0 || planned.Unanalysed != nil {
+		return groupingHeap
+	}
+	return min(groupingHeap, max(least, 2*headroom*hashBytes(sent...)/megabyte))
+}
+
 // heapNeed returns the megabytes of heap for the tasks that run in one kind of container, or 0 if there are none.
 func (e *exam) heapNeed(container string) (need float64) {
 	for _, s := range slices.Concat(e.stages(false), e.stages(true)) {
 		if e.containerOf(s) != container {
 			continue
 		}
-		planned, heap := e.Plan.Of(s), baseHeap+2*headroom*e.heldBy(s)
+		planned, heap := e.Plan.Of(s), e.baseHeap()+2*headroom*e.heldBy(s)
 		if e.isTez() || !s.Reduces {
 			heap += e.sortNeed()
 		}
-		if planned.Groups || planned.Name == "" || e.goes != nil && !s.Reduces {
-			heap += groupingHeap
-		}
+		heap += e.groupedBy(s)
 		if planned.WritesTable {
 			heap += writerHeap
 		}
@@ -173,7 +199,10 @@ func (e *exam) shrinksTo(container string) float64 {
 	if rule := params.HeapRuleFor(params.MapJoinSize, e.Scope.Engine); rule.Container == container && e.obstacle(params.MapJoinSize) != "" && !e.isOff(params.AutoJoin) {
 		need = max(need, rule.HeapFor(e.number(params.MapJoinSize)))
 	}
-	smaller := e.bounded(container, e.containerFor(max(need, params.HeapFor(leastTaskContainer))))
+	if e.isTez() {
+		need = max(need, params.HeapFor(leastTezContainer))
+	}
+	smaller := e.bounded(container, e.containerFor(need))
 	if e.heapNeed(container) == 0 || smaller > notableShrink*now || gcShare(e.Counters.Total()) >= someGC || e.change[container] != e.InForce[container] {
 		return now
 	}

@@ -7,16 +7,11 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"hive-advise/internal/tune"
+	"hive-advise/internal/tune/proof"
 )
 
-// What a proof needs.
-const (
-	minSignal  = 24   // Bayes factor that some parameter matters
-	minGain    = 0.02 // expected log gain
-	sureChance = 0.97 // that the gain is not negligible
-	negligible = 0.005
-	minErrors  = 1.5 // standard errors by which the point's own runs lead
-)
+// negligible is the log gain below which there is none.
+const negligible = 0.005
 
 // A contender is a point that ran, compared with the original. Gains are logs.
 type contender struct {
@@ -95,20 +90,12 @@ func (s Study) withinCost(logCost float64) bool {
 	return s.Objective == tune.Cost || s.MaxCost <= 0 || logCost <= math.Log(s.MaxCost)
 }
 
-// proven is the rule behind promotion. No single run, lucky or unlucky, can satisfy it.
-func (j *judgement) proven(c *contender) bool {
-	return j.signal >= minSignal && j.wins(c) && (len(c.runs) > 1 || j.witness(c) != nil)
-}
-
-// wins needs the model and the point's own runs to agree. The model allows for
-// selection, as it shrinks the luckiest of many runs towards the rest. The own
-// runs guard against a model that is wrong.
-func (j *judgement) wins(c *contender) bool {
-	return len(c.baselines) > 1 && c.gain > minGain && c.chance >= sureChance && j.clearOfNoise(c)
-}
-
-func (j *judgement) clearOfNoise(c *contender) bool {
-	return c.measured*math.Sqrt(c.information) >= minErrors*j.post.noiseSD()
+// evidence is what package proof judges a contender by.
+func (j *judgement) evidence(c *contender) proof.Searched {
+	return proof.Searched{
+		Signal: j.signal, Gain: c.gain, Chance: c.chance, Errors: c.measured * math.Sqrt(c.information) / j.post.noiseSD(),
+		Runs: len(c.runs), Originals: len(c.baselines),
+	}
 }
 
 // witness returns another winner that makes c's most important change too, or nil.
@@ -116,7 +103,7 @@ func (j *judgement) witness(c *contender) *contender {
 	i := j.mainChange(c.point)
 	param := j.Space.Params[i]
 	for _, other := range j.contenders {
-		if other.runs[0] != c.runs[0] && param.offset(other.point[i])*param.offset(c.point[i]) > 0 && j.wins(other) {
+		if other.runs[0] != c.runs[0] && param.offset(other.point[i])*param.offset(c.point[i]) > 0 && j.evidence(other).Wins() {
 			return other
 		}
 	}

@@ -17,9 +17,6 @@ const (
 	changeBurden, memoryBurden = 0.003, 0.03
 	// A standing best gives way only to a score that is this much higher.
 	hysteresis = 0.002
-	// A standing best is dropped once its chance of winning falls below this
-	// and its own runs no longer vouch for it.
-	keepChance = 0.8
 )
 
 // Judge says what leads and what is proven. Its Best is meant to be stored and
@@ -79,14 +76,14 @@ func newJudgement(s Study) *judgement {
 		if j.best != nil && c.score <= j.best.score+hysteresis {
 			break
 		}
-		if j.proven(c) {
+		if j.evidence(c).IsProven(func() bool { return j.witness(c) != nil }) {
 			j.best = c
 			break
 		}
 	}
 	j.leader = j.best
 	if len(j.contenders) > 0 {
-		if top := j.contenders[0]; top.gain > minGain && (j.best == nil || top.score > j.best.score+hysteresis) {
+		if top := j.contenders[0]; j.evidence(top).IsPromising() && (j.best == nil || top.score > j.best.score+hysteresis) {
 			j.leader = top
 		}
 	}
@@ -122,7 +119,7 @@ func (j *judgement) standing() *contender {
 			c = ranked
 		}
 	}
-	if len(c.runs) > 0 && (c.chance < keepChance && !j.clearOfNoise(c) || !j.affordable(c)) {
+	if len(c.runs) > 0 && (!j.evidence(c).StillStands() || !j.affordable(c)) {
 		return nil
 	}
 	return c

@@ -83,7 +83,7 @@ func (j *judgement) preferReductions() {
 			}
 			mean, sd := stat.MeanStdDev(floats.SubTo(lead, fuller.gains, c.gains), nil)
 			mean += memoryBurden * (j.Space.logMemory(c.point) - j.Space.logMemory(fuller.point))
-			if mean < min(doubtfulErrors*sd, 2*maxTotalLoss) && c.gain > minGain {
+			if mean < min(doubtfulErrors*sd, 2*maxTotalLoss) && j.evidence(c).IsPromising() {
 				c.score = max(c.score, fuller.score+2*hysteresis)
 			}
 		}
