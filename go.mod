@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/agnivade/levenshtein v1.2.2
+	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/buger/jsonparser v1.8.0
 	github.com/creack/pty v1.1.24
 	github.com/google/go-cmp v0.7.0

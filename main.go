@@ -4,10 +4,12 @@ package main
 
 import (
 	_ "embed"
+	"fmt"
 	"os"
 	"path/filepath"
 
 	"hive-advise/internal/cli"
+	"hive-advise/internal/hook"
 	"hive-advise/wrapper"
 )
 
@@ -17,6 +19,10 @@ var defaultTuning []byte
 func main() {
 	if name := filepath.Base(os.Args[0]); name == "hive" || name == "beeline" {
 		os.Exit(wrapper.Run(name, os.Args[1:], defaultTuning))
+	}
+	if len(os.Args) > 1 && os.Args[1] == hook.Command {
+		fmt.Print(hook.Answer(os.Args[2:]))
+		return
 	}
 	os.Exit(cli.Main(os.Args[1:], defaultTuning))
 }

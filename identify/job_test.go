@@ -50,6 +50,14 @@ func TestAnotherDayIsTheSameJob(t *testing.T) {
 		"create table tmp_x_«4711|52019» as select 1",
 		"select * from t where dt between '«2031-02-01|2031-03-01»' and '«2031-02-28|2031-03-31»'",
 		"select * from t where dt >= date '«2031-02-25|2031-03-01»' and dt < to_date('«2031-03-04|2031-03-08»')",
+		"select concat('«2030|2031»-', lpad(«12|3», 2, '0'), '-', lpad(«31|4», 2, '0')), concat_ws('-', '«2030|2031»', '«12|01»') from t",
+		"create table w.h_«2031_3_4_5|2031_11_14_16» as select * from t where ts < '«2031-3-4 5|2031-3-4 16»:00:00'",
+		"select * from t where hour >= «5|16» and hour < «6|17» and hour(ts) = «5|16» and cast(hr as int) between «1|9» and «2|10»",
+		"select * from t where wk = '«2031W09|2031W52»' and week = «203109|203145» and q = '«2031-Q1|2031-Q4»' and iso_week = '«2031-09|2031-45»'",
+		"select * from t where d_date_sk between «2451234|2451300» and «2451240|2451306» and week_key = «310|311»",
+		"select * from t where id > «48211907|48377512» and t.id <= «48377512|48500123» and log_offset between «200103|51234» and «200177|51299»",
+		"set hivevar:y=«2030|2031»; set hivevar:m=«11|3»; set hivevar:d=«14|4»; select '${y}${m}${d}', ${d} + 1 from t_${m}_${d}_${y}",
+		"set hivevar:last_seq=«731|1000»; select * from t where n - 1 >= ${last_seq}",
 		"«set hive.exec.parallel=true; |»select * from t where password = '«one|two»'",
 	} {
 		if s := expand(pattern); id(t, "-e", s[0]) != id(t, "-e", s[1]) {
@@ -66,6 +74,13 @@ func TestOtherWorkIsAnotherJob(t *testing.T) {
 		"select * from t where shop_id = «200101|200102»",
 		"select * from t where size > «2000000000|2100000000»",
 		"select * from t«1|2»",
+		"select * from t where id > «0|48211907»",
+		"select * from t where user_id < «500000|900000» and shop_id > «10001|20001»",
+		"select * from t where amount > «12345|54321»",
+		"select * from t where hour between «0|5» and «23|5»",
+		"select * from t where d_date_sk between «2451234|2450869» and 2451235",
+		"select concat('x', «1|2») from t",
+		"set hivevar:d=«7|30»; set hivevar:max_rows=«70|80»; select ${d} from t limit ${max_rows}",
 		"use «a|b»; select * from t",
 		"select * from t where dt = '«2031-03-04|9999-12-31»'",
 		"select * from t where dt between '«2031-02-26|2031-02-04»' and '2031-03-04'",
@@ -130,5 +145,28 @@ func TestIDsStayAsReleased(t *testing.T) {
 	const sql = "insert overwrite table mart.daily partition(dt='2031-03-04') select a, count(*) from raw.t where dt between '2031-02-26' and '2031-03-04' group by a"
 	if got := id(t, "-e", sql) + " " + id(t, "--hiveconf", "hive.session.id=daily", "-e", sql); got != "8795a0ce0cc3 74f65c401884" {
 		t.Errorf("ids are %s", got)
+	}
+}
+
+func TestANewRuleLeavesTheReleasedIDAsTheFormerOne(t *testing.T) {
+	found := Of(load(t, call.CLI, "-e", "select * from t where id > 48211907 and wk = '2031W09' and hour < 5"), "", Auto)
+	if found.Former == nil || found.Former.ID != "05f8c20f1cc3" || found.ID == found.Former.ID {
+		t.Errorf("%+v, formerly %+v", found, found.Former)
+	}
+}
+
+func TestAJobIsNamedForItsTaskOrItsMainTable(t *testing.T) {
+	const fill = "insert overwrite table dw.counts select k, count(*) from raw.hits group by k;"
+	for _, args := range [][]string{
+		{"dw.counts", "-e", fill + "insert into etl.runs values ('counts')"},
+		{"dw.counts", "-e", fill + "insert into etl.sizes select 'counts', count(*) from dw.counts"},
+		{"dw.counts", "-e", fill + "insert overwrite table etl.audit select max(id) from raw.hits; analyze table dw.other compute statistics"},
+		{"dw.counts", "-e", "create table dw.next as select * from a; alter table dw.counts rename to dw.old; alter table dw.next rename to dw.counts"},
+		{"dw.counts", "-e", "create table dw.part as select * from a;" + fill + "create table tmp.x as select * from a; drop table dw.part"},
+		{"sales.count_hits", "--hiveconf", "airflow.ctx.dag_id=sales", "--hiveconf", "airflow.ctx.task_id=count_hits", "-e", fill},
+	} {
+		if got := Of(load(t, call.CLI, args[1:]...), "", Auto).Name; got != args[0] {
+			t.Errorf("%q is named %s", args[1:], got)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package identify
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strconv"
@@ -17,8 +18,12 @@ type normaliser struct {
 	runIDs     []string // values of the call's variables that number the run
 	widestSpan int
 	out        []byte
+	// refines is set if the rules in refine.go and variables.go count, and isRefined once one has applied.
+	refines, isRefined bool
 
 	// These are about the current statement.
+	refiner
+	literals  []hiveql.Span // in out: those that are not masked
 	afterYear bool
 	latest    time.Time
 	bounds    map[string]bound // by column, while the other end of its range is missing
@@ -30,8 +35,8 @@ type bound struct {
 	lower bool
 }
 
-func newNormaliser(a *call.Arguments) *normaliser {
-	n := &normaliser{bounds: map[string]bound{}}
+func newNormaliser(a *call.Arguments, refines bool) *normaliser {
+	n := &normaliser{bounds: map[string]bound{}, refines: refines, refiner: refiner{counted: map[string]int{}}}
 	for _, s := range slices.Concat(a.Variables, a.Settings) {
 		// A shorter value would turn up by chance.
 		if len(s.Value) >= 4 && isRunIDName(strings.ToLower(s.Key)) {
@@ -42,16 +47,21 @@ func newNormaliser(a *call.Arguments) *normaliser {
 }
 
 // statement returns the normal form, which is valid until the next call.
-func (n *normaliser) statement(s *hiveql.Statement) []byte {
+func (n *normaliser) statement(s *hiveql.Statement, fillings []call.Filling) []byte {
+	values := movingValues(fillings, s.Text)
+	n.partsUntil, n.literals = 0, n.literals[:0]
+	clear(n.counted)
 	n.afterYear, n.latest, n.between = false, time.Time{}, time.Time{}
 	n.out = n.appendName(n.out[:0], s.Database)
 	for i, token := range s.Tokens {
-		n.out = append(n.out, 0)
+		if n.out = append(n.out, 0); token.Kind == hiveql.String {
+			n.out = append(n.out, '\'')
+		}
+		start := len(n.out)
 		switch token.Kind {
 		case hiveql.Symbol:
 			n.out = append(n.out, s.Text[token.Start])
 		case hiveql.String:
-			n.out = append(n.out, '\'')
 			n.literal(s, i, s.Literal(i))
 		case hiveql.Word, hiveql.Backticked:
 			if word := s.Identifier(i); word != "" && isDigit(word[0]) {
@@ -62,9 +72,34 @@ func (n *normaliser) statement(s *hiveql.Statement) []byte {
 		default:
 			n.out = append(n.out, strings.Join(strings.Fields(strings.ToLower(s.Text[token.Start:token.End])), "")...)
 		}
+		if normal, found := withoutMoving(s, i, values); found {
+			n.respellToken(start, normal)
+		}
+		if token.Kind == hiveql.String || token.Kind == hiveql.Word && isDigit(s.Text[token.Start]) {
+			if !bytes.HasPrefix(n.out[start:], []byte(dateMask+"~")) && string(n.out[start:]) != dateMask {
+				n.literals = append(n.literals, hiveql.Span{Start: start, End: len(n.out)})
+			}
+		}
 	}
 	n.closeOpenRanges()
 	return append(n.out, ';')
+}
+
+// respellToken replaces the normal form of the last token, but for the length of a range that it ends.
+func (n *normaliser) respellToken(start int, normal string) {
+	old, span, _ := strings.Cut(string(n.out[start:]), "~")
+	if old != normal && (span == "" || strings.HasSuffix(old, "}")) {
+		n.out, n.isRefined = append(append(n.out[:start], normal...), n.out[start+len(old):]...), true
+	}
+}
+
+func (n *normaliser) respelled(text string) string {
+	if !n.refines {
+		return text
+	}
+	plain := respell(text)
+	n.isRefined = n.isRefined || plain != text
+	return plain
 }
 
 func (n *normaliser) withoutRunIDs(text string) string {
@@ -80,6 +115,7 @@ func (n *normaliser) appendName(out []byte, name string) []byte {
 	if name = n.withoutRunIDs(name); !hasDigit(name) {
 		return append(out, name...)
 	}
+	name = n.respelled(name)
 	// A scratch table's name often ends in the shell's process id.
 	if stem := strings.TrimRight(name, "0123456789"); len(name)-len(stem) >= 4 && isScratchName(stem) {
 		out, _ = mask(out, stem)
@@ -97,16 +133,22 @@ func (n *normaliser) literal(s *hiveql.Statement, i int, text string) {
 	} else if s.Word(i+1) == "as" {
 		column = s.Identifier(i + 2)
 	}
+	refined, isRefined := "", false
+	if n.refines {
+		refined, isRefined = n.refinedLiteral(s, i, text)
+	}
 	switch {
 	case column != "" && isRunIDName(column):
 		n.out = append(n.out, idMask...)
 	case column != "" && isCalendarValue(column, text, n.afterYear):
 		n.out, n.afterYear = append(n.out, dateMask...), n.afterYear || len(text) == 4
+	case isRefined:
+		n.out, n.isRefined = append(n.out, refined...), true
 	case digitsAt(text, 0) == len(text) && len(text) != len("20310304") && isKeyName(column):
 		n.out = append(n.out, text...)
 	default:
 		var when time.Time
-		if n.out, when = mask(n.out, n.withoutRunIDs(text)); !when.IsZero() {
+		if n.out, when = mask(n.out, n.respelled(n.withoutRunIDs(text))); !when.IsZero() {
 			n.noteDate(s, operatorAt, when)
 		}
 	}

@@ -14,6 +14,9 @@ type Record struct {
 	Job  job.Sighting // stored if it has a name
 	Call *Call
 	Runs []*job.Run
+	// Shape is stored for a new job.
+	Shape   *job.Shape
+	Joining *job.Joining
 	// Origin makes a record that arrives twice count once.
 	Origin string
 	// Past marks a sighting from history or from sampling, which never replaces a later one.
@@ -65,6 +68,9 @@ func (s *Store) save(tx *sql.Tx, r Record) error {
 		}
 	}
 	if err := saveJob(tx, r); err != nil {
+		return err
+	}
+	if err := saveShape(tx, r); err != nil {
 		return err
 	}
 	for _, key := range r.RefusedKeys {

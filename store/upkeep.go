@@ -100,12 +100,11 @@ func (s *Store) Prune(keep time.Duration, limit int) error {
 		if err != nil || jobs == nil {
 			return err
 		}
-		_, err = tx.Exec(`DELETE FROM jobs WHERE id IN (SELECT value FROM json_each(?)) AND notes_json = '{}'
-				AND NOT EXISTS (SELECT 1 FROM history_config WHERE job = jobs.id)
-				AND NOT EXISTS (SELECT 1 FROM best_config WHERE job = jobs.id)
-				AND NOT EXISTS (SELECT 1 FROM scratch WHERE job = jobs.id);
+		_, err = tx.Exec(`DELETE FROM jobs WHERE id IN (SELECT value FROM json_each(?)) AND NOT `+isKept+`
+				AND NOT EXISTS (SELECT 1 FROM history_config WHERE job = jobs.id);
+			DELETE FROM shapes WHERE job IN (SELECT value FROM json_each(?)) AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = shapes.job);
 			DELETE FROM calls WHERE job IN (SELECT value FROM json_each(?)) AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = calls.job)`,
-			asJSON(&jobs), asJSON(&jobs))
+			asJSON(&jobs), asJSON(&jobs), asJSON(&jobs))
 		return err
 	})
 }

@@ -1,6 +1,7 @@
 package wrapper
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -43,8 +44,11 @@ type Explanation struct {
 	Sampleable    bool           `json:"sampleable"`
 	SampleReason  string         `json:"sampleable_reason,omitempty"`
 	// Eligible is set if, by its text, sample could prove a best that the shim applies by default.
-	Eligible bool             `json:"eligible"`
-	Steps    []ExplainedStep  `json:"steps"`
+	Eligible       bool            `json:"eligible"`
+	EligibleReason string          `json:"eligible_reason,omitempty"`
+	Steps          []ExplainedStep `json:"steps"`
+	// LeftOut holds the statements that its trials do not run.
+	LeftOut  []job.Omission   `json:"left_out,omitempty"`
 	Argv     []string         `json:"argv"`
 	Reason   string           `json:"reason"`
 	Findings []advise.Finding `json:"findings"`
@@ -100,7 +104,9 @@ func peekPlan(cfg *config.Config, in *intake.Intake) *policy.Plan {
 	st, err := store.Open(cfg.Paths.State, store.Options{Wait: explainWait, Peek: true})
 	if err == nil {
 		defer st.Close()
-	} else if !errors.Is(err, fs.ErrNotExist) {
+		err = in.Resolve(st)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return untuned(in, job.OwnFault, err.Error())
 	}
 	plan, err := makePlan(cfg, st, in)
@@ -127,12 +133,14 @@ func (e *Explanation) describe(in *intake.Intake, plan *policy.Plan) {
 	e.sortSettings(in)
 	e.Shadowed = append(e.Shadowed, in.Scope.Shadowed()...)
 	e.Findings = append(e.Findings, advise.LintCall(in.Call, in.Scope)...)
-	err := sample.Sampleable(in.Call)
+	omitted, err := sample.Omissions(in.Call)
+	e.LeftOut = omitted
 	if e.Sampleable = err == nil; err != nil {
 		e.SampleReason = in.Call.Scrub(err.Error())
 	}
 	reach := in.Subject().Reach()
-	e.Eligible = e.Sampleable && in.Subject().WhyNever(reach).IsZero()
+	e.EligibleReason = cmp.Or(e.SampleReason, display.Reason(in.Subject().WhyIneligible(reach, job.Unsampled(omitted)), e.Job))
+	e.Eligible = e.EligibleReason == ""
 	for _, view := range reach.Views {
 		step := in.Call.Steps[view.Step]
 		tunable := in.Call.ScrubValues(view.Own().Only(view.IsTunable))
@@ -173,6 +181,9 @@ func (e *Explanation) WriteText(w io.Writer) {
 		if step.Obstacle != "" {
 			field("not tuned", step.Obstacle)
 		}
+	}
+	for _, omission := range e.LeftOut {
+		field("not sampled", omission.Reason)
 	}
 	field("decision", e.Reason)
 	words := make([]string, len(e.Argv))

@@ -24,6 +24,7 @@ func (s *shim) record(record store.Record, engine string) error {
 	defer s.countStoreTime(time.Now())
 	seen := s.in.Record(time.Now())
 	record.Job, record.Call, record.SeenAt = seen.Job, seen.Call, seen.SeenAt
+	record.Shape, record.Joining = seen.Shape, seen.Joining
 	record.Job.Engine = cmp.Or(record.Job.Engine, engine)
 	if err := s.save(record); err != nil {
 		return err
@@ -71,7 +72,7 @@ func (s *shim) addVerdict(record *store.Record, verdict policy.Verdict, note str
 }
 
 func (s *shim) withdrawal(cause job.Cause, note string) *job.Withdrawal {
-	w := &job.Withdrawal{Best: s.plan.Best.ID, Why: s.words(cause), Bar: cause != job.BaselineChanged && cause != job.Outgrown, Reopens: cause == job.Outgrown}
+	w := &job.Withdrawal{Best: s.plan.Best.ID, Why: s.words(cause), Bar: !slices.Contains([]job.Cause{job.BaselineChanged, job.Outgrown, job.Adopted}, cause), Reopens: cause == job.Outgrown}
 	if note != "" {
 		w.Why += ": " + note
 	}

@@ -127,6 +127,9 @@ func (s *shim) prepare(defaultTuning []byte) (err error) {
 }
 
 func (s *shim) decide() (err error) {
+	if err := s.in.Resolve(s.store); err != nil {
+		return err
+	}
 	// The job's last call may have ended badly, with its record still outside the store.
 	if store.ExecuteWills(s.store.Dir, s.in.Job.ID) {
 		hive.SweepPrivate()

@@ -125,10 +125,10 @@ func (sh *shellScript) checkBypass(words []text, line int) {
 	case strings.Contains(program, "/"):
 		sh.findings = append(sh.findings, bypassesShim.at(where,
 			secret.Text(program)+" is named by its path, so the shim on PATH never sees this call",
-			"write "+path.Base(program)+" alone, or put hive-advise run -- before it"))
+			"have hive-env.sh send it there, with hive-advise init --hook, or write "+path.Base(program)+" alone"))
 	case has("sudo"):
 		sh.findings = append(sh.findings, bypassesShim.at(where, "sudo usually resets PATH, so the shim never sees this call",
-			"put the full path of hive-advise, and run --, before "+program))
+			"have hive-env.sh send it there, with hive-advise init --hook"))
 	}
 }
 

@@ -60,7 +60,7 @@ type Invocation struct {
 // Apply returns the invocation for a start. The caller's files are never changed: a script that
 // needs an edit is handed over as a private copy, and all else goes on byte for byte.
 func (c *Call) Apply(start Start, private Private) Invocation {
-	e := editor{Call: c, Start: start, private: private, edits: map[*source][]edit{}}
+	e := editor{Call: c, Start: start, private: private, edits: map[*source][]edit{}, oldNames: c.OldNames()}
 	if c.Client == CLI && c.Database != "" {
 		e.timed = append(e.timed, noStep) // the client's own USE
 	}
@@ -93,10 +93,11 @@ type edit struct {
 type editor struct {
 	*Call
 	Start
-	private Private
-	edits   map[*source][]edit // each in order
-	timed   []int
-	hasQuit bool
+	private  Private
+	edits    map[*source][]edit // each in order
+	timed    []int
+	hasQuit  bool
+	oldNames map[string]string
 }
 
 func (e *editor) visit(s span) {
@@ -166,18 +167,10 @@ func (e *editor) commands(mark Mark, set params.Values) string {
 			line.WriteString(e.sourceStatement(mark.Runs))
 		}
 	}
-	assign := func(key, value string) {
-		line.WriteString("SET " + key + "=" + value + ";")
-		if e.Client == Beeline {
+	for _, statement := range setStatements(set, e.oldNames) {
+		if line.WriteString(statement); e.Client == Beeline {
 			e.timed = append(e.timed, noStep)
 		}
-	}
-	for _, key := range set.Keys() {
-		// Both clients take the -- of a JVM option such as --add-opens for a comment.
-		if strings.Contains(set[key], "--") {
-			assign(dashVariable, "-")
-		}
-		assign(key, strings.ReplaceAll(set[key], "--", "-${"+dashVariable+"}"))
 	}
 	return line.String()
 }

@@ -202,6 +202,10 @@ func (l *loader) statement(piece hiveql.Piece, expanded value, src *source) erro
 	}
 	at := len(l.spans) - 1
 	s, public := l.parse(piece, expanded, src.name)
+	var fillings []Filling
+	if piece.Text != s.Text {
+		fillings = l.variables.fillings(piece.Text, s.Text)
+	}
 	switch s.Kind {
 	case hiveql.Source:
 		sourced := &source{name: s.Value, depth: src.depth + 1, init: src.init, mayChange: l.filesMayChange}
@@ -225,7 +229,7 @@ func (l *loader) statement(piece hiveql.Piece, expanded value, src *source) erro
 	}
 	l.filesMayChange = l.filesMayChange || s.MayChangeFiles()
 	l.spans[at].step = len(l.Steps)
-	l.Steps = append(l.Steps, Step{Statement: s, span: at})
+	l.Steps = append(l.Steps, Step{Statement: s, Fillings: fillings, span: at, isKept: s.Kind == hiveql.Set && l.spans[at].isKept()})
 	l.Statements, l.Public = append(l.Statements, s), append(l.Public, public)
 	l.written = append(l.written, piece)
 	return nil

@@ -26,7 +26,7 @@ func (c *Call) Obstacles(major func() int) []Obstacles {
 	if c.KeysRead["hive.query.id"] || c.KeysRead[params.SessionID] && c.Setting(params.SessionID) == "" {
 		resume = job.SessionLost
 	}
-	replay := replay{Call: c, skipsLines: c.CarriesOn && c.goesByLine(major), databases: map[string]bool{}}
+	replay := replay{Call: c, skipsLines: c.CarriesOn && c.goesByLine(major), databases: map[string]bool{strings.ToLower(c.Database): true}}
 	for _, s := range c.spans {
 		if edit == 0 && !c.endsAlike(s, major) {
 			edit, resume = job.DisputedEnd, job.DisputedEnd
@@ -67,6 +67,8 @@ func (r *replay) isSpoiledBy(step Step, s span) bool {
 	switch {
 	case skippable, step.SpoilsSession(r.dialect(s.source)):
 		return true
+	case step.Word(0) == "drop" && step.Definition.Database != "":
+		return r.databases[step.Definition.Database] // the USE would fail the second time
 	case step.Kind == hiveql.Use:
 		r.databases[step.Identifier(1)] = true
 	case step.Kind == hiveql.Setup && step.Word(0) == "add":

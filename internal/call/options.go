@@ -138,7 +138,10 @@ func parseOptions(client Client, words []word) ([]option, error) {
 				break
 			}
 			value := words[n]
-			value.text = unquote(value.text)
+			value.text = unquote(value.text, '"')
+			if spec.name == "-u" {
+				value.text = unquote(value.text, '\'') // as Beeline's !connect does
+			}
 			parsed.values = append(parsed.values, value)
 		}
 		if len(parsed.values) == 0 && spec.arity != none && spec.arity != optional {
@@ -161,8 +164,8 @@ func wantsValue(arity arity, have []word) bool {
 	return len(have) == 0
 }
 
-func unquote(text string) string {
-	if len(text) > 1 && text[0] == '"' && strings.IndexByte(text[1:], '"') == len(text)-2 {
+func unquote(text string, quote byte) string {
+	if len(text) > 1 && text[0] == quote && strings.IndexByte(text[1:], quote) == len(text)-2 {
 		return text[1 : len(text)-1]
 	}
 	return text

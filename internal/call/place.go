@@ -151,11 +151,8 @@ func (p *placer) wide(values []params.Values) params.Values {
 func (p *placer) local(view View, set params.Values, isLast bool) (Local, job.Reason) {
 	step := p.Steps[view.Step]
 	local := Local{Set: set, Undo: params.Values{}}
-	if obstacle := p.obstacles[view.Step].Edit; !obstacle.IsZero() {
+	if obstacle := p.whyNoSet(step, p.obstacles[view.Step]); !obstacle.IsZero() {
 		return local, obstacle
-	}
-	if p.verbose {
-		return local, step.Because(job.EchoesStatements, "")
 	}
 	for key, value := range set {
 		original, known := view.Undo(key)
@@ -170,6 +167,27 @@ func (p *placer) local(view View, set params.Values, isLast bool) (Local, job.Re
 		}
 	}
 	return local, job.Reason{}
+}
+
+func (c *Call) whyNoSet(step Step, obstacles Obstacles) job.Reason {
+	if obstacles.Edit.IsZero() && c.verbose {
+		return step.Because(job.EchoesStatements, "")
+	}
+	return obstacles.Edit
+}
+
+// WhyOutOfReach says why no value could be put in for a step. isAlike is set if every other step may get it too.
+func (c *Call) WhyOutOfReach(view View, obstacles Obstacles, isAlike bool) job.Reason {
+	step, keys := c.Steps[view.Step], view.Searchable()
+	switch {
+	case view.Unknown:
+		return step.Because(job.UnknownSettings, "")
+	case len(keys) == 0:
+		return step.Because(job.KeyObstacle, "no key in tuning.yml can be changed for it")
+	case isAlike && !c.hasUnseenSteps && !view.AfterReset && slices.ContainsFunc(keys, func(p *params.Param) bool { return !has(view.Set, p.Name) }):
+		return job.Reason{}
+	}
+	return c.whyNoSet(step, obstacles)
 }
 
 // canSet reports whether a value can be written in a SET so that every client reads it alike.

@@ -29,6 +29,8 @@ type Places struct {
 	Lines []int  `json:"lines"`
 	// IDs holds their steps' ids, which cannot be worked out again from redacted text.
 	IDs []job.StepID `json:"ids,omitempty"`
+	// Kept says which of them, counted from 0, are SETs that a comment protects.
+	Kept []int `json:"kept,omitempty"`
 }
 
 // Place is where a statement stands in the caller's files.
@@ -47,6 +49,9 @@ func (c *Call) Portable() Portable {
 			places = append(places, Places{File: s.File})
 		}
 		last := &places[len(places)-1]
+		if s.isKept {
+			last.Kept = append(last.Kept, len(last.Lines))
+		}
 		last.Lines, last.IDs = append(last.Lines, s.Line), append(last.IDs, s.ID)
 		script.WriteString(r.texts[i])
 		script.WriteString(StatementEnd)
@@ -123,7 +128,11 @@ func (p Portable) load() (*Call, error) {
 	}
 	l := newLoader(a, nil)
 	var ids []job.StepID
+	kept := map[int]bool{}
 	for _, run := range p.Places {
+		for _, at := range run.Kept {
+			kept[len(ids)+at] = true
+		}
 		ids = append(ids, run.IDs...)
 		for _, line := range run.Lines {
 			l.places = append(l.places, Place{run.File, line})
@@ -132,7 +141,7 @@ func (p Portable) load() (*Call, error) {
 	l.main = &source{name: "stored call", text: p.Script, form: hiveql.Inline, stored: true}
 	err = l.script(l.main)
 	for i := 0; i < len(ids) && len(ids) == len(l.Steps); i++ {
-		l.Steps[i].ID = ids[i]
+		l.Steps[i].ID, l.Steps[i].isKept = ids[i], kept[i]
 	}
 	return l.Call, err
 }

@@ -27,16 +27,59 @@ func SettingKey(s *hiveql.Statement) string {
 	return params.Canonical(strings.TrimPrefix(s.Key, "hiveconf:"))
 }
 
+// keepComment protects the SET that it follows on the same line, or stands above.
+const keepComment = "hive-advise:keep"
+
+func (s span) isKept() bool {
+	text := s.source.text
+	above, behind := text[s.from:s.to], text[s.to:hiveql.NextLine(text, s.to)]
+	if s.from > 0 { // the rest of that line is about the statement before
+		above = text[min(s.to, hiveql.NextLine(text, s.from)):s.to]
+	}
+	_, comment, _ := strings.Cut(behind, "--")
+	return strings.Contains(strings.ToLower(above+comment), keepComment)
+}
+
+// KeptKeys returns the keys whose last SET is protected.
+func (c *Call) KeptKeys() map[string]bool {
+	kept := map[string]bool{}
+	for _, s := range c.Steps {
+		if s.Kind == hiveql.Set {
+			kept[SettingKey(s.Statement)] = s.isKept
+		}
+	}
+	return kept
+}
+
+// OldNames returns, by key, the name from before Hadoop 2 by which the call gives it.
+func (c *Call) OldNames() map[string]string {
+	names := map[string]string{}
+	note := func(name string) {
+		// Hadoop keeps a key's two names in step. Hive does not do so for its own.
+		if key := params.Canonical(name); key != name && !strings.HasPrefix(name, "hive.") {
+			names[key] = name
+		}
+	}
+	for _, s := range c.Settings {
+		note(s.Key)
+	}
+	for _, s := range c.Statements {
+		note(strings.TrimPrefix(s.Key, "hiveconf:"))
+	}
+	return names
+}
+
 // Views returns the view of each step that runs tasks. whole is the scope with which the call ends.
 func (c *Call) Views(whole *params.Scope) []View {
 	var views []View
 	var current View
-	set, unknown := params.Values{}, map[string]bool{}
+	set, unknown, kept := params.Values{}, map[string]bool{}, map[string]bool{}
 	for i, s := range c.Steps {
 		switch {
 		case s.Kind == hiveql.Set && whole.Follows(SettingKey(s.Statement)):
 			key := SettingKey(s.Statement)
 			set[key], current.Scope = s.Value, nil
+			kept[key] = s.isKept
 			delete(unknown, key)
 		case s.IsReset():
 			named := strings.Fields(s.Text)[1:]
@@ -49,6 +92,7 @@ func (c *Call) Views(whole *params.Scope) []View {
 		case s.RunsTasks():
 			if current.Scope == nil {
 				current.Scope = whole.At(maps.Clone(set))
+				current.Kept = maps.Clone(kept)
 			}
 			current.Step, current.Unknown = i, len(unknown) > 0
 			views = append(views, current)

@@ -15,8 +15,12 @@ import (
 type Step struct {
 	*hiveql.Statement
 	// ID is set once the call's job has been identified.
-	ID   job.StepID
-	span int
+	ID job.StepID
+	// Fillings says where its variables stood. A stored call has none.
+	Fillings []Filling
+	span     int
+	// isKept is set for a SET that a comment protects.
+	isKept bool
 }
 
 // Where returns the step's place as file:line.
@@ -130,11 +134,13 @@ func (c *Call) FilesHaveChanged() bool {
 	return c.file != "" && changed(c.main)
 }
 
-// Resources returns the call's ADD JAR statements and the like. A table's SerDe may be in one.
+// Resources returns the statements without which the call's tables may be out of reach: ADD JAR and the
+// like, for a SerDe, and the SETs that turn transactions on.
 func (c *Call) Resources() []string {
 	var statements []string
 	for _, s := range c.Statements {
-		if s.Kind != hiveql.Setup || s.Word(0) != "add" {
+		isForTransactions := s.Kind == hiveql.Set && (s.Key == "hive.txn.manager" || s.Key == "hive.support.concurrency")
+		if !isForTransactions && (s.Kind != hiveql.Setup || s.Word(0) != "add") {
 			continue
 		}
 		if text, err := hiveql.CommandLine(s.Text); err == nil {
@@ -175,3 +181,6 @@ func (c *Call) StepRuns(invocation Invocation, times []job.StepRun, succeeded bo
 	}
 	return runs
 }
+
+// Dialect returns how the client reads a file.
+func (a *Arguments) Dialect() hiveql.Dialect { return a.dialect(&source{form: hiveql.File}) }

@@ -2,6 +2,7 @@ package call
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -92,21 +93,11 @@ func (v *variables) substitute(text string, pick func(value) string) (string, er
 	for range maxSubstitutionDepth {
 		var next strings.Builder
 		copied := 0
-		for at := 0; ; {
-			n := strings.Index(text[at:], "${")
-			if n < 0 {
-				break
-			}
-			start := at + n
-			at = start + 2
-			length := strings.IndexAny(text[at:], "}$ ")
-			if length <= 0 || text[at+length] != '}' {
-				continue
-			}
-			if found, ok := v.lookup(text[at : at+length]); ok {
+		for start, end := range references(text) {
+			if found, ok := v.lookup(text[start+2 : end-1]); ok {
 				next.WriteString(text[copied:start])
 				next.WriteString(pick(found))
-				copied = at + length + 1
+				copied = end
 			}
 			if next.Len() > MaxSQLBytes {
 				return "", errTooMuchSQL()
@@ -118,6 +109,45 @@ func (v *variables) substitute(text string, pick func(value) string) (string, er
 		text = next.String() + text[copied:]
 	}
 	return "", &Declined{TooLarge, fmt.Sprintf("variables refer to each other more than %d deep", maxSubstitutionDepth)}
+}
+
+// Filling is where a variable's value stands in a statement.
+type Filling struct {
+	Name string
+	hiveql.Span
+}
+
+// fillings finds the values in what a text has become. It returns nil if one of them held another variable.
+func (v *variables) fillings(text, expanded string) (all []Filling) {
+	var again strings.Builder
+	copied := 0
+	for start, end := range references(text) {
+		if found, ok := v.lookup(text[start+2 : end-1]); ok {
+			again.WriteString(text[copied:start])
+			all, copied = append(all, Filling{text[start+2 : end-1], hiveql.Span{Start: again.Len(), End: again.Len() + len(found.actual)}}), end
+			again.WriteString(found.actual)
+		}
+	}
+	if again.String()+text[copied:] != expanded {
+		return nil
+	}
+	return all
+}
+
+// references yields where each ${name} starts and ends.
+func references(text string) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for at := 0; ; {
+			n := strings.Index(text[at:], "${")
+			if n < 0 {
+				return
+			}
+			at += n + 2
+			if length := strings.IndexAny(text[at:], "}$ "); length > 0 && text[at+length] == '}' && !yield(at-2, at+length+1) {
+				return
+			}
+		}
+	}
 }
 
 // withNames returns a statement's public text with the variables that spell a table's name left in.

@@ -17,6 +17,7 @@ func initCommand(env *environment) *cli.Command {
 		Flags: []cli.Flag{
 			jsonFlag(),
 			&cli.StringFlag{Name: "links", Usage: "put the links in `DIR`"},
+			&cli.BoolFlag{Name: "hook", Usage: "add a line to hive-env.sh that sends every call on this host through the shim"},
 			&cli.StringFlag{Name: "from", Usage: "take over the settings of the OmniAdvisor in `DIR`"},
 		},
 		Action: func(c *cli.Context) error { return runInit(env, c) },
@@ -45,7 +46,7 @@ func runInit(env *environment, c *cli.Context) error {
 		result.From, err = omniadvisor.TakeOver(home.Config, c.String("from"))
 	}
 	if err == nil {
-		result.Setup, err = manage.Init(home.Config, c.String("links"))
+		result.Setup, err = manage.Init(home.Config, c.String("links"), c.Bool("hook"))
 	}
 	if err != nil {
 		return err

@@ -89,7 +89,7 @@ func (env *environment) sampleTargets(c *cli.Context) (*manage.Home, []sample.Ta
 	if err != nil {
 		return nil, nil, err
 	}
-	return home, []sample.Target{{Job: &in.Job, Given: in}}, nil
+	return home, []sample.Target{{Job: &in.Job, Given: in}}, in.Resolve(home.Store)
 }
 
 // openJobs is open for a command that takes --all or JOB[,JOB…].

@@ -43,10 +43,27 @@ func xdg(variable, underHome string) string {
 	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "hive-advise")
 	}
-	if home := os.Getenv("HOME"); home != "" {
-		return filepath.Join(home, underHome, "hive-advise")
+	home := os.Getenv("HOME")
+	if os.Getenv("SUDO_USER") != "" {
+		home = UserHome() // without -H, sudo may leave the caller's
 	}
-	return ""
+	if home == "" {
+		return ""
+	}
+	return filepath.Join(home, underHome, "hive-advise")
+}
+
+// UserHome is Java's user.home, which comes from the user database. That look-up can be slow, so
+// it is made only where $HOME is not this user's, as under sudo.
+func UserHome() string {
+	home := os.Getenv("HOME")
+	if info, err := os.Stat(home); err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() {
+		return home
+	}
+	if me, err := user.Current(); err == nil {
+		return me.HomeDir
+	}
+	return home
 }
 
 // read returns the first settings file of that name, or no path if there is none.

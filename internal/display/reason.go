@@ -100,6 +100,8 @@ func wording(cause job.Cause) string {
 
 	case job.BaselineChanged:
 		return "the call's own tunable values have changed"
+	case job.Adopted:
+		return "the script now sets its values itself"
 	case job.StoppedWinning:
 		return "it has stopped winning against the original"
 	case job.OriginalSucceeded:

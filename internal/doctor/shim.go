@@ -9,10 +9,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"hive-advise/internal/config"
 	"hive-advise/internal/hive"
+	"hive-advise/internal/hook"
 )
 
 // checkShim finds out whether calls reach the shim at all.
@@ -20,11 +22,40 @@ func (e *examination) checkShim() {
 	if config.Disabled() {
 		e.add(Problem, "HIVE_ADVISE_DISABLE is set, so every call goes straight to the real program", "unset HIVE_ADVISE_DISABLE")
 	}
+	if e.checkHook() {
+		return
+	}
 	e.checkLink("hive")
 	e.checkLink("beeline")
 	e.checkCron()
-	e.add(Note, "the shim cannot see a call by absolute path, under sudo (which resets PATH), or from a scheduler with its own PATH; "+
-		"lint finds such calls in your scripts", "hive-advise lint .")
+	e.add(Note, "the shim cannot see a call by absolute path, under sudo (which resets PATH), or from a scheduler with its own PATH, "+
+		"until hive-env.sh sends it there", "hive-advise init --hook")
+}
+
+// checkHook reports whether hive-env.sh sends this user's calls through the shim.
+func (e *examination) checkHook() bool {
+	install, err := hive.Find("hive", nil)
+	if err != nil {
+		return false
+	}
+	file := install.EnvFile()
+	binary := hook.Installed(file)
+	info, err := os.Stat(file)
+	switch {
+	case binary == "" || err != nil:
+		return false
+	case !isShim(binary):
+		e.add(Problem, "the line in "+file+" does nothing, as you cannot run "+binary, "hive-advise init --hook")
+		return false
+	case !install.SourcesEnvFile():
+		e.add(Note, file+" has the line, but "+install.Path+" is not seen to source that file", "")
+		return false
+	}
+	if err := hook.CheckBinary(binary, int(info.Sys().(*syscall.Stat_t).Uid)); err != nil {
+		e.add(Problem, err.Error(), "sudo install "+quote(binary)+" /usr/local/bin && sudo /usr/local/bin/hive-advise init --hook")
+	}
+	e.add(OK, file+" sends every call through "+binary, "")
+	return true
 }
 
 // firstOnPath returns what a shell would run for a name, or "".

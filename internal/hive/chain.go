@@ -22,6 +22,9 @@ const (
 
 func chainLength() int { return strings.Count(os.Getenv(chainVariable), "\n") }
 
+// IsBelowShim reports whether this program has started the one that runs now, or one above it.
+func IsBelowShim() bool { return chainLength() > 0 }
+
 func hashArguments(args []string) uint64 {
 	hash := fnv.New64a()
 	for _, arg := range args {

@@ -17,9 +17,11 @@ type Table struct {
 	Columns     []Column // partition columns too
 	Location    string
 	Partitioned bool
-	View        bool
-	Handler     bool // a storage handler keeps the rows
-	Properties  map[string]string
+	// PartitionColumns is how many of the last Columns those are.
+	PartitionColumns int
+	View             bool
+	Handler          bool // a storage handler keeps the rows
+	Properties       map[string]string
 	// Storage holds its format and bucketing, by the labels that Hive gives them.
 	Storage  map[string]string
 	External bool
@@ -52,6 +54,20 @@ func (t *Table) Rows() (rows int64, known bool) {
 	rows, err := strconv.ParseInt(t.Properties["numRows"], 10, 64)
 	accuracy := strings.ReplaceAll(t.Properties["COLUMN_STATS_ACCURATE"], `\`, "")
 	return rows, err == nil && rows >= 0 && strings.Contains(accuracy, `"BASIC_STATS":"true"`)
+}
+
+// Bytes returns the size of its files, or 0 if Hive does not know it.
+func (t *Table) Bytes() int64 {
+	bytes, _ := strconv.ParseInt(t.Properties["totalSize"], 10, 64)
+	return max(0, bytes)
+}
+
+// CountedBytes reads a line of `dfs -count`, which gives folders, files, bytes and the path.
+func CountedBytes(line string) int64 {
+	if fields := strings.Fields(line); len(fields) == 4 {
+		return int64(decimal(fields[2]))
+	}
+	return 0
 }
 
 // SkipsLines reports whether a reader leaves out a header or footer of each file.
@@ -128,7 +144,9 @@ func ParseDescription(lines []string) *Table {
 		case strings.HasPrefix(first, "# "), first == "Table Parameters:":
 			section = first
 		case section == "columns" && first != "":
-			t.Columns = append(t.Columns, Column{first, fields[1]})
+			if t.Columns = append(t.Columns, Column{first, fields[1]}); t.Partitioned {
+				t.PartitionColumns++
+			}
 		case section == "Table Parameters:" && first == "" && len(fields) > 2:
 			t.Properties[fields[1]] = fields[2]
 		case slices.Contains([]string{"SerDe Library:", "InputFormat:", "Num Buckets:", "Bucket Columns:", "Sort Columns:"}, first):

@@ -150,7 +150,7 @@ func FindOrGuess(program string, args []string) *Install {
 }
 
 func nameOf(program string) string {
-	if filepath.Base(program) == "beeline" {
+	if strings.TrimSuffix(filepath.Base(program), ".distro") == "beeline" {
 		return "beeline"
 	}
 	return "hive"

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hive-advise/internal/call"
+	"hive-advise/internal/config"
 	"hive-advise/internal/params"
 )
 
@@ -26,7 +27,7 @@ func (i *Install) Habits(a *call.Arguments) (carriesOn, silent bool) {
 	if a.Client == call.CLI {
 		return isOn("hive.cli.errors.ignore"), isOn("hive.session.silent")
 	}
-	saved, _ := os.ReadFile(filepath.Join(userHome(), ".beeline", "beeline.properties"))
+	saved, _ := os.ReadFile(filepath.Join(config.UserHome(), ".beeline", "beeline.properties"))
 	for line := range strings.Lines(string(saved)) {
 		line = strings.ToLower(strings.Join(strings.Fields(line), ""))
 		carriesOn, silent = carriesOn || line == "beeline.force=true", silent || line == "beeline.silent=true"

@@ -32,7 +32,7 @@ type Reply struct {
 	Lead float64
 }
 
-// NewInquiry starts with the job's ADD JAR statements.
+// NewInquiry starts with the job's ADD JAR statements and the like.
 func (s *Session) NewInquiry() *Inquiry {
 	return &Inquiry{Script: Script{Statements: s.Call.Resources()}}
 }

@@ -3,11 +3,11 @@ package hive
 import (
 	"cmp"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
+
+	"hive-advise/internal/config"
 )
 
 // Client is one of Hive's two clients.
@@ -64,13 +64,21 @@ func (i *Install) confDir() string {
 	return cmp.Or(i.config, i.followed().conf, os.Getenv("HIVE_CONF_DIR"), filepath.Join(i.Home(), "conf"))
 }
 
+// EnvFile returns the hive-env.sh that the launcher sources if it is there.
+func (i *Install) EnvFile() string {
+	return cmp.Or(i.SiteFiles().find("hive-env.sh"), filepath.Join(i.confDir(), "hive-env.sh"))
+}
+
+// SourcesEnvFile reports whether the program, or a script that it leads to, is seen to do so.
+func (i *Install) SourcesEnvFile() bool { return i.followed().namesEnvFile }
+
 // HiveRC lists the places where the classic CLI looks for a .hiverc, in order.
 func (i *Install) HiveRC() []string {
 	paths := []string{filepath.Join(i.Home(), "bin", ".hiverc"), filepath.Join(i.confDir(), ".hiverc")}
 	if i.isPackaged() {
 		paths = append(paths, "/etc/hive/conf/.hiverc")
 	}
-	if home := userHome(); home != "" {
+	if home := config.UserHome(); home != "" {
 		paths = append(paths, filepath.Join(home, ".hiverc"))
 	}
 	return slices.Compact(paths)
@@ -80,19 +88,6 @@ func (i *Install) HiveRC() []string {
 func (i *Install) isPackaged() bool {
 	_, err := os.Stat(i.confDir())
 	return err != nil
-}
-
-// userHome is Java's user.home, which comes from the user database. That look-up can be slow, so
-// it is made only where $HOME is not this user's, as under sudo.
-func userHome() string {
-	home := os.Getenv("HOME")
-	if info, err := os.Stat(home); err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() {
-		return home
-	}
-	if me, err := user.Current(); err == nil {
-		return me.HomeDir
-	}
-	return home
 }
 
 // Version returns Hive's version from the name of its main jar, or "".

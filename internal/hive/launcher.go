@@ -37,6 +37,7 @@ type trail struct {
 	ends         ends
 	home, conf   string // of the first Hive that was reached; "" where the scripts do not say
 	files, calls int
+	namesEnvFile bool
 }
 
 // shell is one process that runs a script.
@@ -119,7 +120,7 @@ func isShellScript(head []byte) bool {
 // read follows a script in this process.
 func (s *shell) read(path, text string, maybe bool) {
 	defer func(file string) { s.file = file }(s.file)
-	s.file = path
+	s.file, s.namesEnvFile = path, s.namesEnvFile || strings.Contains(text, "hive-env.sh")
 	obeys := strings.Contains(text, "$"+beelineSwitch) || strings.Contains(text, "${"+beelineSwitch)
 	switch isApache := strings.Contains(text, "SERVICE_LIST") && strings.Contains(text, "hive-config.sh"); {
 	case isApache, obeys && strings.Contains(text, classicClass):
@@ -215,6 +216,7 @@ func (s *shell) run(commands []shellCommand, maybe bool) {
 			for _, word := range words {
 				s.assign(word, maybe)
 			}
+		case words[at] == "eval" && strings.Contains(words[len(words)-1], ` hook "$$" `): // our own line in hive-env.sh
 		case words[at] == "eval":
 			for _, code := range mapped(s.expand(strings.Join(words[at+1:], " ")), joinFields) {
 				// Code that comes whole from the environment is the caller's hook, not the wrapper's way to Hive.

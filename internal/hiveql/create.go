@@ -48,7 +48,7 @@ func (p *parser) create() Kind {
 }
 
 func (p *parser) database() {
-	for p.name(); ; {
+	for p.Definition.Database = p.name(); ; {
 		switch {
 		case p.oneOf("comment", "location", "managedlocation"):
 			p.strings()

@@ -18,9 +18,11 @@ func (p *parser) drop() Kind {
 			delete(p.session.temporary, w.Name)
 		}
 		return Drop
-	case object == "database" || object == "schema" || object == "function":
-		p.table()
+	case object == "database" || object == "schema":
+		p.Definition.Database = p.name()
 		p.oneOf("cascade", "restrict")
+	case object == "function":
+		p.table()
 	default:
 		p.fail()
 	}
@@ -58,8 +60,8 @@ func (p *parser) alter() Kind {
 	case p.accept("rename"):
 		if p.expect("to"); p.word == "partition" {
 			p.partition()
-		} else {
-			p.table()
+		} else if name, _ := p.table(); name.Table != "" {
+			p.Definition.NewName = &name
 		}
 		return p.refuse("moves data with RENAME")
 	case p.accept("exchange"):

@@ -1,6 +1,9 @@
 package hiveql
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // This file says what a statement means to a run that has to be finished in a new session.
 
@@ -46,8 +49,8 @@ func (s *Statement) MayChangeFiles() bool {
 }
 
 // SpoilsSession reports whether a new session could not be brought to where this statement leaves
-// its own: it may connect anew, open a transaction or remove a database that an earlier USE names.
-// Temporary tables are for the caller to follow.
+// its own: it may connect anew or open a transaction. Temporary tables and dropped databases are for
+// the caller to follow.
 func (s *Statement) SpoilsSession(dialect Dialect) bool {
 	switch {
 	case s.Kind == Source, s.Kind == Quit:
@@ -64,9 +67,28 @@ func (s *Statement) SpoilsSession(dialect Dialect) bool {
 	case "create":
 		return s.Definition.Temporary.End > 0 && len(s.Writes) == 0
 	case "drop":
-		return s.Word(1) == "database" || s.Word(1) == "schema"
+		return !s.Understood && (s.Word(1) == "database" || s.Word(1) == "schema")
 	}
 	return true
+}
+
+// ChangesRows reports whether the statement is an UPDATE, DELETE or MERGE that does nothing else.
+func (s *Statement) ChangesRows() bool { return s.Why == changesRows && s.Understood }
+
+// MayReachAnything reports whether the statement may read or write more than its Reads and Writes.
+func (s *Statement) MayReachAnything() bool { return s.Kind == Opaque && !s.Understood }
+
+// MentionsPurge reports whether a table's definition says anything of deleting its files with it.
+func (s *Statement) MentionsPurge() bool { return strings.Contains(s.lower, "purge") }
+
+// Qualifies reports whether a name stands before a dot anywhere in the statement.
+func (s *Statement) Qualifies(name string) bool {
+	for i := range s.Tokens {
+		if s.Identifier(i) == name && s.Word(i+1) == "." {
+			return true
+		}
+	}
+	return false
 }
 
 // IsReset reports whether the statement is RESET, which takes settings back.
@@ -95,7 +117,7 @@ func (s *Statement) WhyUnbounded() string {
 		return "runs a file that could not be read"
 	case s.Kind == Maintenance && s.Word(0) != "analyze", s.Kind == Truncate, s.Kind == LoadLocal:
 		return "changes a table's files"
-	case s.Why == changesRows && s.Understood:
+	case s.ChangesRows():
 		return "" // only a transactional table takes these
 	}
 	return s.Why

@@ -20,8 +20,8 @@ const (
 type Piece struct {
 	Text string
 	Line int // counted from 1
-	// End is the offset in the script behind the statement and its semicolon.
-	End int
+	// Start is its offset in the script, and End the one behind it and its semicolon.
+	Start, End int
 	// Hides is set when a comment holds a semicolon with a statement behind it. The classic CLI
 	// splits there and runs it.
 	Hides bool
@@ -36,6 +36,12 @@ func Split(script string, dialect Dialect) iter.Seq[Piece] {
 			s.at = len(byteOrderMark)
 		}
 		line, counted, shift := 1, 0, 0
+		inScript := func(offset int) int {
+			for ; len(dropped) > 0 && dropped[0].at < offset; dropped = dropped[1:] {
+				shift += dropped[0].bytes
+			}
+			return offset + shift
+		}
 		for s.at < len(s.text) {
 			s.hides = false
 			s.skipBlank()
@@ -47,10 +53,7 @@ func Split(script string, dialect Dialect) iter.Seq[Piece] {
 			if strings.HasPrefix(s.text[end:], ";") {
 				end++
 			}
-			for ; len(dropped) > 0 && dropped[0].at < end; dropped = dropped[1:] {
-				shift += dropped[0].bytes
-			}
-			piece := Piece{Text: strings.TrimRight(s.text[start:s.at], " \t\r\n"), Line: line, End: end + shift, Hides: s.hides}
+			piece := Piece{Text: strings.TrimRight(s.text[start:s.at], " \t\r\n"), Line: line, Start: inScript(start), End: inScript(end), Hides: s.hides}
 			if (piece.Text != "" || s.hides) && !yield(piece) {
 				return
 			}

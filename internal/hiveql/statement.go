@@ -60,14 +60,16 @@ type Write struct {
 	StoredAs  Span   // a directory's STORED AS clause
 }
 
-// Definition is the rest of a CREATE statement.
+// Definition is the rest of a CREATE, ALTER or DROP statement.
 type Definition struct {
-	Temporary   Span // the word TEMPORARY
-	External    Span // the word EXTERNAL
-	Location    Span // LOCATION 'path'
-	Like        *Ref
-	QueryAt     int // where the query of AS SELECT starts, or 0
-	Partitioned bool
+	Temporary             Span // the word TEMPORARY
+	External              Span // the word EXTERNAL
+	Location              Span // LOCATION 'path'
+	Like                  *Ref
+	NewName               *Ref   // of a table that is renamed
+	Database              string // that is created or dropped
+	QueryAt               int    // where the query of AS SELECT starts, or 0
+	Partitioned, Bucketed bool
 	// Foreign is set when the table reaches outside its own folder and metastore entry:
 	// a storage handler, a path among its properties, or a foreign key.
 	Foreign bool

@@ -8,6 +8,7 @@ import "strings"
 func (p *parser) layout() bool {
 	switch {
 	case p.phrase("clustered", "by"):
+		p.Definition.Bucketed = true
 		if p.names(); p.phrase("sorted", "by") {
 			p.enclosed(func() { p.sortKeys() })
 		}

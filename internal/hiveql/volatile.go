@@ -21,8 +21,11 @@ func (s *Statement) ClockCalls() []ClockCall { return slices.Clone(s.clocks) }
 func (p *parser) noteCall(at int, function string, bare bool) {
 	unsteady := p.session.unsteady[function]
 	switch function {
-	case "reflect", "reflect2", "java_method":
-		p.refuse("calls Java code through " + function)
+	case "reflect", "java_method": // reflect2 reaches only the methods of a string, a number or a date
+		var isPure bool
+		if isPure, unsteady = p.reflection(at); !isPure {
+			p.refuse("calls Java code through " + function)
+		}
 	case "current_date", "current_timestamp", "unix_timestamp":
 		if bare && p.Word(at+1) != "." {
 			unsteady, p.clocks = true, append(p.clocks, ClockCall{p.span(at, p.at-1), function})

@@ -125,6 +125,11 @@ func (p *parser) change() Kind {
 	}
 	if alias, found := p.alias(); found {
 		r.Alias = alias
+	} else if w.Table != "" && verb == "merge" {
+		p.Reads[len(p.Reads)-1].AliasAt = w.End
+		if r.Table != nil {
+			r.Table.AliasAt = w.End
+		}
 	}
 	if verb == "merge" {
 		p.merge(w)

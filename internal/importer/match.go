@@ -142,6 +142,9 @@ func (s *session) gaps() (rank int) {
 // else to a new job.
 func (x *index) place(s *session, r *rebuilt) {
 	identity := identify.Of(r.Call, r.engine, x.method)
+	if former := identity.Former; former != nil && x.byID[former.ID] != nil {
+		identity = identity.Having(x.byID[former.ID].sqlHash)
+	}
 	m := member{s, identity.SQLHash, r.Setting(params.Engine) != ""}
 	j := x.byID[identity.ID]
 	if j == nil || j.sqlHash != identity.SQLHash {

@@ -122,6 +122,11 @@ func (im *importer) describe(j *group) (*intake.Intake, store.Record, error) {
 		return nil, record, err
 	}
 	in := im.identify(r.Call)
+	if known != nil {
+		if err := in.Resolve(im.Store); err != nil {
+			return nil, record, err
+		}
+	}
 	in.Job.ID, in.Job.Engine = j.id, cmp.Or(in.Job.Engine, model.main().Engine)
 	in.Scope.Engine = in.Job.Engine
 	if _, err := in.Recall(im.Store); err != nil {

@@ -30,6 +30,8 @@ type Intake struct {
 	// Job is the job as this call shows it. Recall adds what the store knows.
 	Job job.Job
 
+	identity       identify.Job
+	joining        *job.Joining
 	unsureOfClient bool
 }
 
@@ -98,6 +100,7 @@ func Identify(cfg *config.Config, tuning params.Tuning, install *hive.Install, c
 		engine = files.NominalEngine()
 	}
 	identity := identify.Of(c, strings.ToLower(strings.TrimSpace(engine)), cfg.Identification)
+	in.identity = identity
 	nameSteps(c, identity)
 	effects, reason := hiveql.Classify(c.Script())
 	in.Job.Sighting = job.Sighting{
@@ -127,6 +130,7 @@ func newScope(tuning params.Tuning, install *hive.Install, files *hive.Site, c *
 				scope.Set[call.SettingKey(s)] = s.Value
 			}
 		}
+		scope.Kept, scope.OldNames = c.KeptKeys(), c.OldNames()
 		for key := range c.KeysRead {
 			scope.Read[params.Canonical(key)] = true
 		}
@@ -149,7 +153,7 @@ func Stored(tuning params.Tuning, st *store.Store, j *job.Job, secrets func(stri
 			return nil, err
 		}
 		in.Install.UseConfigDir(in.Call.ConfigDir)
-		nameSteps(in.Call, identify.Of(in.Call, "", identify.SQLHash))
+		nameSteps(in.Call, identify.Of(in.Call, "", identify.SQLHash).Having(j.SQLHash))
 	}
 	in.Scope = newScope(tuning, in.Install, in.Install.SiteFiles(), in.Call)
 	return in, in.adopt(st, j)
@@ -192,7 +196,10 @@ func (in *Intake) Study() string {
 func (in *Intake) Record(at time.Time) store.Record {
 	record := store.Record{Job: in.Job.Sighting, SeenAt: at.Unix()}
 	if in.Call != nil {
-		record.Job.Obstacle = in.Obstacle()
+		record.Job.Obstacle, record.Joining = in.Obstacle(), in.joining
+		if in.Job.Runs == 0 {
+			record.Shape = in.identity.Shape
+		}
 		record.Call = store.NewCall(cmp.Or(in.Install.Path, in.Install.Name), in.Dir, in.Call.Portable())
 	}
 	return record

@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/job"
@@ -49,13 +50,25 @@ func validateAtAny(views []call.View, values params.Values) (params.Values, erro
 
 // SetLines returns a patch, with the keys that follow its own, as statements for the job's script.
 func (in *Intake) SetLines(patch job.Patch) string {
-	lines := in.Scope.WithFollowers(patch.Params).SetLines()
-	for _, step := range patch.Steps {
-		for _, view := range in.views() {
-			if view.Step >= 0 && in.Call.Steps[view.Step].ID == step.Step {
-				lines += fmt.Sprintf("-- before line %d:\n%s", in.Call.Steps[view.Step].Line, view.WithFollowers(step.Params).SetLines())
-			}
+	var amendments []call.Amendment
+	var atStart params.Values
+	if in.Call != nil {
+		amendments, atStart = in.Call.Amendments(patch, in.Call.Views(in.Scope))
+	}
+	if len(amendments)+len(atStart) == 0 { // no step is known to take them
+		return in.Scope.WithFollowers(patch.Params).SetLines()
+	}
+	var lines strings.Builder
+	if len(atStart) > 0 {
+		lines.WriteString("-- as --hiveconf, since a session reads them when it starts:\n" + atStart.SetLines())
+	}
+	for _, a := range amendments {
+		switch step := in.Call.Steps[a.Step]; {
+		case a.Value != "":
+			fmt.Fprintf(&lines, "-- in place of %s:\nSET %s=%s;\n", step.Where(), step.Key, a.Value)
+		default:
+			fmt.Fprintf(&lines, "-- before %s:\n%s\n", step.Where(), strings.Join(a.Before, "\n"))
 		}
 	}
-	return lines
+	return lines.String()
 }

@@ -41,7 +41,7 @@ type Best struct {
 }
 
 // Patch returns the values that the best changes.
-func (b *Best) Patch() Patch { return Patch{b.Params, b.Steps} }
+func (b *Best) Patch() Patch { return Patch{Params: b.Params, Steps: b.Steps, Spared: b.Unsampled} }
 
 // Searched returns the keys that no finding accounts for.
 func (b *Best) Searched() []string {
@@ -63,6 +63,8 @@ type Proof struct {
 	Leaner float64 `json:"memory_gain,omitempty"`
 	// Reasons are the findings behind its values. Any other value is there for what the search measured.
 	Reasons []Finding `json:"reasons,omitempty"`
+	// Unsampled holds the steps that its trials left out.
+	Unsampled []StepID `json:"unsampled,omitempty"`
 	// Inputs is how much each tuned stage read, by step and stage.
 	Inputs map[StepID]map[string]int64 `json:"inputs,omitempty"`
 }

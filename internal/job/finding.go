@@ -48,5 +48,5 @@ func PatchOf(findings []Finding, steps []StepID) Patch {
 		})
 	}
 	maps.Copy(shared, patch.Params)
-	return Patch{shared, patch.Only(func(key string) bool { return shared[key] == "" }).Steps}
+	return Patch{Params: shared, Steps: patch.Only(func(key string) bool { return shared[key] == "" }).Steps}
 }

@@ -17,6 +17,8 @@ type StepID string
 type Patch struct {
 	Params params.Values
 	Steps  []StepPatch
+	// Spared holds the steps that no trial has run. Of Params, they get only what serves the whole session.
+	Spared []StepID
 }
 
 // StepPatch is the values for one step. Line is where the step stood when they were chosen.
@@ -29,7 +31,10 @@ type StepPatch struct {
 // For returns the values for one step.
 func (p Patch) For(step StepID) params.Values {
 	at := slices.IndexFunc(p.Steps, func(s StepPatch) bool { return s.Step == step })
-	if at < 0 {
+	switch {
+	case slices.Contains(p.Spared, step):
+		return p.Params.Only(params.IsReadAtStart)
+	case at < 0:
 		return p.Params
 	}
 	return p.Params.With(p.Steps[at].Params)
@@ -55,7 +60,7 @@ func (p Patch) ChangesPlan() bool {
 
 // Only returns the patch without the keys that fail the test.
 func (p Patch) Only(keep func(key string) bool) Patch {
-	kept := Patch{Params: p.Params.Only(keep)}
+	kept := Patch{Params: p.Params.Only(keep), Spared: p.Spared}
 	for _, s := range p.Steps {
 		if s.Params = s.Params.Only(keep); len(s.Params) > 0 {
 			kept.Steps = append(kept.Steps, s)

@@ -71,11 +71,12 @@ const (
 	FailedForGood
 	StruckTwice
 	Outgrown
+	Adopted
 )
 
 // Why a failed run is not finished.
 const (
-	FallbackOff Cause = iota + Outgrown + 1
+	FallbackOff Cause = iota + Adopted + 1
 	MayHaveStored
 	HasPrinted
 	UntunedStep

@@ -64,12 +64,30 @@ type Change struct {
 	StepParams []StepPatch `json:"step_params,omitempty"`
 	// Findings are those that a trial put to the test.
 	Findings []Finding `json:"findings,omitempty"`
-	// LeftOut holds the steps that a trial did not run.
-	LeftOut []StepID `json:"left_out,omitempty"`
+	// Omitted holds the statements that no trial of the job can run, and LeftOut the steps that this one did not need to.
+	Omitted []Omission `json:"omitted,omitempty"`
+	LeftOut []StepID   `json:"left_out,omitempty"`
+}
+
+// Omission is a statement that sampling leaves out.
+type Omission struct {
+	Step   StepID `json:"step,omitempty"` // "" if it runs no tasks
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
+// Unsampled returns those of some omissions' steps that run tasks.
+func Unsampled(omitted []Omission) (steps []StepID) {
+	for _, o := range omitted {
+		if o.Step != "" {
+			steps = append(steps, o.Step)
+		}
+	}
+	return steps
 }
 
 // Patch returns all the values that the run changed.
-func (r *Run) Patch() Patch { return Patch{r.Params, r.StepParams} }
+func (r *Run) Patch() Patch { return Patch{Params: r.Params, Steps: r.StepParams} }
 
 // Step returns a step's part in the run, which is empty if it had none.
 func (r *Run) Step(id StepID) StepRun {

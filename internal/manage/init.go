@@ -12,6 +12,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"hive-advise/internal/config"
+	"hive-advise/internal/hive"
+	"hive-advise/internal/hook"
 	"hive-advise/store"
 )
 
@@ -20,17 +22,27 @@ type Setup struct {
 	Store  string `json:"store"`
 	Tuning string `json:"tuning"`
 	Links  string `json:"links"`
+	// Hook is the line that catches calls by path, and Hooked is set if HiveEnv has it.
+	Hook    string `json:"hook"`
+	HiveEnv string `json:"hive_env,omitempty"`
+	Hooked  bool   `json:"hooked"`
 }
 
 // WriteText writes the places and the next step.
 func (s Setup) WriteText(w io.Writer) {
 	links, _ := syntax.Quote(s.Links, syntax.LangBash)
-	fmt.Fprintf(w, "store   %s\ntuning  %s\nlinks   %s\n\n", s.Store, s.Tuning, s.Links)
-	fmt.Fprintf(w, "Put the links ahead of the real hive, in your profile and your scheduler:\n\n  export PATH=%s:\"$PATH\"\n", links)
+	fmt.Fprintf(w, "store   %s\ntuning  %s\nlinks   %s\n", s.Store, s.Tuning, s.Links)
+	if s.Hooked {
+		fmt.Fprintf(w, "hook    %s\n\nEvery call of this Hive goes through the shim, so PATH can stay as it is.\n", s.HiveEnv)
+		return
+	}
+	fmt.Fprintf(w, "\nPut the links ahead of the real hive, in your profile and your scheduler:\n\n  export PATH=%s:\"$PATH\"\n", links)
+	fmt.Fprintf(w, "\nOr catch every call, by full path and under sudo too. `hive-advise init --hook` puts this at the top of %s:\n\n  %s\n",
+		cmp.Or(s.HiveEnv, "hive-env.sh"), s.Hook)
 }
 
 // Init creates whatever is missing of tuning.yml and the links. It replaces nothing of the user's.
-func Init(cfg *config.Config, links string) (Setup, error) {
+func Init(cfg *config.Config, links string, installsHook bool) (Setup, error) {
 	links, err := filepath.Abs(cmp.Or(links, cfg.Paths.Links))
 	if err != nil {
 		return Setup{}, err
@@ -49,7 +61,21 @@ func Init(cfg *config.Config, links string) (Setup, error) {
 	if err != nil {
 		return setup, err
 	}
-	return setup, errors.Join(link(self, filepath.Join(links, "hive")), link(self, filepath.Join(links, "beeline")))
+	return setup, errors.Join(link(self, filepath.Join(links, "hive")), link(self, filepath.Join(links, "beeline")), setup.hook(self, installsHook))
+}
+
+func (s *Setup) hook(self string, installs bool) error {
+	s.Hook = hook.Line(self)
+	install, err := hive.Find("hive", nil)
+	if err == nil {
+		if s.HiveEnv = install.EnvFile(); installs {
+			err = hook.Install(s.HiveEnv, self)
+		}
+	}
+	if s.Hooked = hook.Installed(s.HiveEnv) == self; !installs {
+		return nil
+	}
+	return err
 }
 
 // WriteSettings writes a private file in one step, so that no shim reads half of it.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"slices"
 	"strings"
 
 	"hive-advise/internal/secret"
@@ -162,7 +161,9 @@ func (s *Scope) heapObstacle(change Values, key string) string {
 			"; run `hive-advise check` to ask the server, or make the site files and their variables readable"
 	case writes && s.Read[pair.opts]:
 		return "the SQL reads " + pair.opts + ", so the heap cannot move with " + key + "; remove that to have it tuned"
-	case writes && slices.Contains(s.Refused, pair.opts):
+	case writes && s.Kept[pair.opts]:
+		return "a comment in the script keeps " + pair.opts + " as it is, so the heap cannot move with " + key
+	case writes && s.IsRefused(pair.opts):
 		return "the server refuses " + pair.opts + ", so the heap cannot move with " + key + "; ask for it to be added to the server's whitelist"
 	case writes && !given && secret.Text(l.kept) != l.kept:
 		return "the JVM options for " + key + " hold a secret, which moving the heap would put on the command line; move it out of them"

@@ -1,6 +1,7 @@
 package params
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -15,6 +16,10 @@ type Scope struct {
 	Given  Values // by --hiveconf, HIVE_OPTS or the JDBC URL
 	Set    Values // by the SQL or an init file, which beats Given
 	Read   map[string]bool
+	// Kept holds the keys whose SET a comment protects.
+	Kept map[string]bool
+	// OldNames holds, by key, the name from before Hadoop 2 by which the call gives it.
+	OldNames map[string]string
 	// Site returns the cluster's own value for a key. It may be nil.
 	Site func(key string) (string, bool)
 	// Unseen reports whether the cluster may have a value for a key that Site cannot show. It may be nil.
@@ -56,11 +61,21 @@ func (s *Scope) Obstacle(key string) string {
 		return key + " has no effect on the " + s.Engine + " engine"
 	case s.Read[p.Name]:
 		return "the SQL reads " + key + "; remove that to have it tuned"
-	case slices.Contains(s.Refused, p.Name):
+	case s.Kept[p.Name]:
+		return "a comment in the script keeps " + key + " as it is"
+	case s.IsRefused(p.Name):
 		return "the server refuses " + key + "; ask for it to be added to the server's whitelist"
 	}
 	return s.heapObstacle(nil, key)
 }
+
+// IsRefused reports whether the server does not take a key. Its whitelist may have only the name that the call uses.
+func (s *Scope) IsRefused(key string) bool {
+	return slices.Contains(s.Refused, key) && s.OldNames[key] == ""
+}
+
+// Spelling returns the name by which to give a key.
+func (s *Scope) Spelling(key string) string { return cmp.Or(s.OldNames[key], key) }
 
 // Searchable lists the parameters that a search may change.
 func (s *Scope) Searchable() []*Param {

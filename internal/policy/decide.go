@@ -70,6 +70,8 @@ func Decide(s Subject, h History) *Plan {
 	switch {
 	case !h.IsKnown:
 		return Untuned(s, job.Reason{Cause: job.NewJob})
+	case h.Best != nil && s.Outdates(h.Best) && s.hasAdopted(h.Best):
+		return withdrawn(s, h.Best, job.Adopted)
 	case h.Best != nil && s.Outdates(h.Best):
 		return withdrawn(s, h.Best, job.BaselineChanged)
 	case h.Trial != nil:
@@ -81,6 +83,20 @@ func Decide(s Subject, h History) *Plan {
 		return Untuned(s, job.Reason{Cause: job.HasNoBest})
 	}
 	return decideBest(s, h)
+}
+
+// hasAdopted reports whether the script SETs all of a best that a script can.
+func (s Subject) hasAdopted(best *job.Best) (adopted bool) {
+	for _, view := range s.Call.Views(s.Scope) {
+		for key, value := range best.Patch().For(s.Call.Steps[view.Step].ID) {
+			if own, _ := view.Explicit(key); own == value {
+				adopted = true
+			} else if !params.IsReadAtStart(key) && view.Obstacle(key) == "" {
+				return false
+			}
+		}
+	}
+	return adopted
 }
 
 func withdrawn(s Subject, best *job.Best, cause job.Cause) *Plan {
@@ -97,19 +113,41 @@ func withheld(s Subject, best *job.Best, reason job.Reason) *Plan {
 
 // whyUntuned says why no value at all may be changed for the call.
 func (s Subject) whyUntuned(h History, reach Reach) job.Reason {
-	reason := cmp.Or(whyPaused(s.Job, h.DefaultMode), s.WhyNever(reach))
+	reason := cmp.Or(whyPaused(s.Job, h.DefaultMode), s.whyNever(reach))
 	if reason.IsZero() && NeedsCheck(s.Job) {
 		reason.Cause = job.Unchecked
 	}
 	return reason
 }
 
-// WhyNever says why a call that is written like this one can never be tuned.
-func (s Subject) WhyNever(reach Reach) job.Reason {
+// whyNever says why a call that is written like this one can never be tuned.
+func (s Subject) whyNever(reach Reach) job.Reason {
 	if s.Call.CarriesOn && s.hidesErrors() {
 		return job.Reason{Cause: job.HidesErrors}
 	}
 	return reach.Obstacle()
+}
+
+// WhyIneligible says why no step that sampling runs could get its values from the shim.
+func (s Subject) WhyIneligible(reach Reach, unsampled []job.StepID) job.Reason {
+	if reason := s.whyNever(reach); !reason.IsZero() {
+		return reason
+	}
+	readsTables := slices.ContainsFunc(reach.Views, func(v call.View) bool { return len(s.Call.Steps[v.Step].Reads) > 0 })
+	var first job.Reason
+	for _, view := range reach.Views {
+		step := s.Call.Steps[view.Step]
+		if slices.Contains(unsampled, step.ID) || readsTables && len(step.Reads) == 0 {
+			continue
+		}
+		isAlike := len(unsampled) == 0 && len(reach.Closed) == 0
+		reason := cmp.Or(reach.Closed[view.Step], s.Call.WhyOutOfReach(view, reach.Obstacles[view.Step], isAlike))
+		if reason.IsZero() {
+			return reason
+		}
+		first = cmp.Or(first, reason)
+	}
+	return cmp.Or(first, job.Reason{Cause: job.NoQuery})
 }
 
 // decideTrial returns nil if the call cannot take the whole of the trial.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"hive-advise/internal/advise"
@@ -24,7 +25,7 @@ type Detail struct {
 	Fallback  bool           `json:"fallback"`
 	// Withheld says why the shim does not use the best.
 	Withheld string `json:"withheld,omitempty"`
-	// SetLines is the best, with the keys that follow it, for the top of a script.
+	// SetLines is the best, with the keys that follow it, as statements for the script.
 	SetLines     string           `json:"set_lines,omitempty"`
 	SavedSeconds *float64         `json:"saved_seconds,omitempty"` // against control runs
 	Shadowed     []string         `json:"shadowed"`
@@ -83,6 +84,11 @@ func listSteps(in *intake.Intake, runs []job.Run) []Step {
 			step.Seconds = seconds[len(seconds)/2]
 		} else if examined != nil {
 			step.Seconds = examined.Step(s.ID).Seconds
+		}
+		for i := 0; examined != nil && i < len(examined.Omitted); i++ {
+			if o := examined.Omitted[i]; o.Step == s.ID {
+				step.Obstacle = cmp.Or(step.Obstacle, "sampling leaves it out, as "+o.Reason)
+			}
 		}
 		if steps = append(steps, step); step.Seconds > steps[slowest].Seconds {
 			slowest = len(steps) - 1

@@ -90,12 +90,15 @@ func (s *scratch) checkAuthorization(ours *hiveql.Statement, a *hive.Authorizati
 	switch {
 	case a == nil:
 		return errors.New("its answer could not be read")
+	case a.Operation == "LOAD" && ours.Kind == hiveql.LoadLocal:
 	case !slices.Contains([]string{"QUERY", "CREATETABLE", "CREATETABLE_AS_SELECT", "CREATEVIEW", "TRUNCATETABLE"}, a.Operation):
 		return fmt.Errorf("it is the operation %s", a.Operation)
 	}
+	borrows := s.onlyBorrows(ours) && a.Operation == "CREATETABLE"
 	for _, input := range a.Inputs {
 		name, isTable := hive.EntityTable(input)
 		switch {
+		case !isTable && (borrows || a.Operation == "LOAD"):
 		case !isTable && strings.Contains(input, "/") && !s.ownsPath(input):
 			return fmt.Errorf("it takes in the path %s", input)
 		case isTable && !s.explainsInput(ours, name):
@@ -109,6 +112,8 @@ func (s *scratch) checkAuthorization(ours *hiveql.Statement, a *hive.Authorizati
 		isResult := len(ours.Writes) == 0 && (strings.Contains(output, "/-mr-") || strings.Contains(output, "/_resultscache_/"))
 		switch {
 		case isTable && s.owns(name):
+		case borrows && (name == ours.Writes[0].Name || database == ours.Writes[0].Database):
+		case isTable && name.Table == "merge_tmp_table" && ours.Word(0) == "merge": // a temporary one, for Hive's check that no row matches twice
 		case isDatabase && (database == s.database || strings.HasPrefix(database, s.mark())):
 		case !isTable && !isDatabase && (isResult || s.ownsPath(output)):
 		default:

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hive-advise/internal/call"
+	"hive-advise/internal/display"
 	"hive-advise/internal/hive"
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
@@ -52,10 +53,8 @@ func (s *Sampler) withJob(ctx context.Context, target Target, options Options, r
 	if err != nil {
 		return err
 	}
-	plan := rewriting{
-		layout:     newLayout(options.ScratchDatabase),
-		statements: in.Call.Statements, now: s.Store.Now(), ownQueue: options.Queue != "",
-	}
+	plan := newRewriting(in.Call, options.ScratchDatabase)
+	plan.dir, plan.now, plan.ownQueue = in.Dir, s.Store.Now(), options.Queue != ""
 	if options.DryRun {
 		result.Script, err = dryRun(plan, in.Call)
 		return err
@@ -138,8 +137,7 @@ func (s *Sampler) removeLeftovers(ctx context.Context, in *intake.Intake) error 
 func (j *jobSampler) prepare(ctx context.Context) (err error) {
 	j.Progress.begin(j.in.Job.Name + ": preparing")
 	s := j.scratch
-	names, _ := namedTables(j.in.Call.Statements)
-	if s.tables, err = j.check(ctx, s.connection, names); err != nil {
+	if s.tables, err = j.check(ctx, s.connection, namedTables(j.in.Call.Statements)); err != nil {
 		return err
 	}
 	if err := j.askYARN(ctx); err != nil {
@@ -151,9 +149,11 @@ func (j *jobSampler) prepare(ctx context.Context) (err error) {
 	if err := s.survey(ctx, s.tables); err != nil {
 		return err
 	}
-	if s.script, err = rewrite(s.rewriting); err != nil {
+	if err := s.settle(ctx); err != nil {
 		return err
 	}
+	j.search.Omitted = s.omissions(j.in.Call)
+	j.result.LeftOut = j.search.Omitted
 	confirmed, err := s.prepare(ctx)
 	if err != nil {
 		return err
@@ -240,8 +240,12 @@ func dryRun(plan rewriting, c *call.Call) (string, error) {
 		return "", err
 	}
 	s := &scratch{connection: &connection{}, script: script, rewriting: plan}
-	if len(s.copies) == 0 {
-		return hive.JoinStatements(s.texts()), nil
+	var omitted strings.Builder
+	for _, o := range s.omitted {
+		omitted.WriteString("-- left out: " + display.Line(o.String()) + "\n")
 	}
-	return "-- set-up, not timed\n" + hive.JoinStatements(s.setUp()) + "-- the trial\n" + hive.JoinStatements(s.texts()), nil
+	if len(s.copies) == 0 {
+		return omitted.String() + hive.JoinStatements(s.texts()), nil
+	}
+	return omitted.String() + "-- set-up, not timed\n" + hive.JoinStatements(s.setUp()) + "-- the trial\n" + hive.JoinStatements(s.texts()), nil
 }

@@ -52,3 +52,15 @@ func (l layout) ownsPath(path string) bool {
 func isPlainName(name string) bool {
 	return name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
 }
+
+// inputName names a temporary table over real files. It lacks the mark, so that no check lets a write to it pass.
+func (l layout) inputName(database string, number int) hiveql.Name {
+	return hiveql.Name{Database: database, Table: fmt.Sprintf("%sinput_%s_%d", namePrefix, l.token, number)}
+}
+
+// onlyBorrows recognises the statement that makes such a table.
+func (l layout) onlyBorrows(s *hiveql.Statement) bool {
+	d := s.Definition
+	return s.Kind == hiveql.CreateTable && d.Temporary.End > 0 && d.External.End > 0 && d.QueryAt == 0 && !d.Foreign && !s.Writes[0].Guarded &&
+		strings.HasPrefix(s.Writes[0].Table, namePrefix+"input_"+l.token) && strings.Contains(s.Text, neverPurged)
+}

@@ -12,7 +12,7 @@ func TestAConfirmationKeepsWhatItsStepsNeed(t *testing.T) {
 	for _, marked := range []string{
 		"+create table a as select 1; create table b as select 2; +create table c as select wanted from a; create table d as select * from c",
 		"+create table a (n int); +insert into a select wanted from t; +insert into a select 2; select * from a",
-		"+select 1; insert into a select 2; +select wanted from t",
+		"+select 1; insert into a select 2 from t; +select wanted from t",
 		"+create table a as select 1; +create view v as select * from a; +insert into b select wanted from v",
 	} {
 		c, err := call.Another(call.CLI, nil, strings.ReplaceAll(marked, "+", ""))

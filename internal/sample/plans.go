@@ -74,7 +74,7 @@ func planSettings(view call.View, keys []string, change params.Values) (statemen
 	}
 	for _, p := range view.Searchable() {
 		if p.ChangesPlan() && slices.Contains(keys, p.Name) {
-			statements = append(statements, "set "+p.Name+"="+p.Format(view.InForce(change, p)))
+			statements = append(statements, "set "+view.Spelling(p.Name)+"="+p.Format(view.InForce(change, p)))
 		}
 	}
 	return statements

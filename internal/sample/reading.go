@@ -149,12 +149,7 @@ func (s *scratch) partOf(c *scratchCopy, path int) part {
 // empties the scratch space.
 func (s *scratch) complete(ctx context.Context, got answer, seconds float64) error {
 	missing := s.unread(got)
-	q := &hive.Inquiry{}
-	for _, step := range s.steps {
-		if step.source.ShapesSession() {
-			q.Do(step.text)
-		}
-	}
+	q := s.jobsSession()
 	r := s.ask(q, missing)
 	isLast := !slices.ContainsFunc(missing, func(c *scratchCopy) bool { return !c.wasRead })
 	if isLast {

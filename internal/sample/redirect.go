@@ -10,37 +10,30 @@ import (
 
 // This file holds the rules for which copy a statement writes, and whose rows it reads.
 
+// redirect takes a statement that has no obstacle.
 func (r *rewriter) redirect(s *hiveql.Statement) error {
-	for _, w := range s.Writes {
-		if w.Directory == "" && (!isPlainName(w.Database) || !isPlainName(w.Table)) {
-			return refuse(s, "writes a table whose name is more than letters, digits and underscores")
-		}
-	}
-	switch s.Kind {
-	case hiveql.Drop:
-		w := s.Writes[0]
-		delete(r.current, slot{w.Name, w.Temporary})
-		r.dropped[w.Name] = r.dropped[w.Name] || !w.Temporary
-		return nil
-	case hiveql.CreateTable, hiveql.CreateView:
+	switch {
+	case r.liesOverFiles(s):
+		return r.borrow(s)
+	case s.Kind == hiveql.CreateTable, s.Kind == hiveql.CreateView:
 		return r.create(s)
+	case s.Kind == hiveql.LoadLocal:
+		r.paths = append(r.paths, r.localPath(s))
+	case s.ChangesRows():
+		c := r.target(s.Writes[0])
+		c.filled, c.whole = c.filled || !c.whole, true
 	}
 	r.redirectReads(s)
-	needed := s.Kind == hiveql.Query
+	needed := s.Kind != hiveql.Truncate
 	for _, w := range s.Writes {
 		if w.Directory != "" {
 			r.export(w)
 			continue
 		}
-		target, err := r.target(s, w)
-		if err != nil {
-			return err
-		}
+		target := r.target(w)
 		// A copy starts empty, and has no partition to truncate.
 		needed = needed || len(target.written) > 0
-		if err := r.write(s, w, target); err != nil {
-			return err
-		}
+		r.write(s, w, target)
 	}
 	if !needed {
 		return nil
@@ -48,8 +41,32 @@ func (r *rewriter) redirect(s *hiveql.Statement) error {
 	return r.keep(s, nil)
 }
 
-func (r *rewriter) exists(name hiveql.Name) bool {
-	return !r.dropped[name] && (r.tables == nil || r.tables[name] != nil)
+// copyOf returns the copy that stands for a table just now, or nil.
+func (r *rewriter) copyOf(ref hiveql.Ref) *scratchCopy {
+	return r.current[slot{ref.Name, ref.Temporary}]
+}
+
+func (r *rewriter) drop(w hiveql.Write) {
+	delete(r.current, slot{w.Name, w.Temporary})
+	if !w.Temporary {
+		r.dropped[w.Name] = true
+		delete(r.renamed, w.Name)
+	}
+}
+
+// createsNothing recognises a guarded CREATE of a table that is there. A later write finds an existing target.
+func (r *rewriter) createsNothing(s *hiveql.Statement) bool {
+	if s.Kind != hiveql.CreateTable && s.Kind != hiveql.CreateView || !s.Writes[0].Guarded || s.Word(1) == "or" {
+		return false
+	}
+	w := s.Writes[0]
+	if r.copyOf(w.Ref) != nil || w.Temporary || r.dropped[w.Name] {
+		return r.copyOf(w.Ref) != nil
+	}
+	if r.tables == nil {
+		return s.Definition.QueryAt == 0 && !s.Definition.Foreign && !r.endsGone[w.Name]
+	}
+	return r.tables[w.Name] != nil
 }
 
 func (r *rewriter) newCopy(w hiveql.Write) *scratchCopy {
@@ -64,52 +81,50 @@ func (r *rewriter) newCopy(w hiveql.Write) *scratchCopy {
 }
 
 // target returns the copy of a table that is written to.
-func (r *rewriter) target(s *hiveql.Statement, w hiveql.Write) (*scratchCopy, error) {
-	if c := r.current[slot{w.Name, w.Temporary}]; c != nil {
-		return c, nil
-	}
-	switch existing := r.tables[w.Name]; {
-	case !r.exists(w.Name):
-		return nil, refuse(s, "writes to "+w.String()+", which Hive cannot find")
-	case existing != nil && (existing.Handler || existing.View):
-		return nil, refuse(s, "writes to "+w.String()+", which a storage handler or a view stands for")
+func (r *rewriter) target(w hiveql.Write) *scratchCopy {
+	if c := r.copyOf(w.Ref); c != nil {
+		return c
 	}
 	c := r.newCopy(w)
+	c.source, c.like = r.realName(w.Name), true
 	// Hive drops the first or last lines of each file of such a table, so its files decide its rows.
-	c.like, c.showsOrder = true, r.tables[w.Name] != nil && r.tables[w.Name].SkipsLines()
-	return c, nil
+	c.showsOrder = r.tables[c.source] != nil && r.tables[c.source].SkipsLines()
+	return c
 }
 
-func (r *rewriter) write(s *hiveql.Statement, w hiveql.Write, c *scratchCopy) error {
-	r.edits, r.writes = append(r.edits, edit{w.Span, c.name.Quoted()}), append(r.writes, c)
-	if c.passedOver && !w.Append && (c.written[w.Partition] || w.Partition == "" || w.Dynamic > 0) {
-		return refuse(s, "replaces rows that a trial could neither pass on nor compare")
+func (r *rewriter) write(s *hiveql.Statement, w hiveql.Write, c *scratchCopy) {
+	if r.writes = append(r.writes, c); !s.ChangesRows() { // whose target is among its reads
+		r.edits = append(r.edits, edit{w.Span, c.name.Quoted()})
 	}
-	partitioned := r.tables[w.Name] != nil && r.tables[w.Name].Partitioned
+	partitioned := r.tables[c.source] != nil && r.tables[c.source].Partitioned
 	if !w.Append && w.Partition == "" && (!partitioned || s.Kind == hiveql.Truncate) {
 		c.whole = true
 	}
 	if s.Kind != hiveql.Truncate {
 		c.written[w.Partition] = true
 	}
-	return nil
 }
 
 // redirectReads sends a read to the copy if that has all the rows. Otherwise it stays on the real
 // table, which is sound because each copy is compared on its own, in all that the read could show.
 func (r *rewriter) redirectReads(s *hiveql.Statement) {
 	for _, ref := range s.Reads {
-		switch c := r.current[slot{ref.Name, ref.Temporary}]; {
+		name := r.realName(ref.Name)
+		switch c := r.copyOf(ref); {
 		case c == nil:
 			r.passOverBases(r.basesOf(ref))
 		case !c.whole:
 			c.passOver(!s.OnlyAggregates())
 		default:
 			r.passOverBases(c.bases)
-			r.edits = append(r.edits, edit{ref.Span, c.name.Quoted()})
-			if ref.AliasAt > 0 && c.name.Table != ref.Table {
-				r.edits = append(r.edits, edit{hiveql.Span{Start: ref.AliasAt, End: ref.AliasAt}, " " + hiveql.Backtick(ref.Table)})
-			}
+			name = c.name
+		}
+		if name == ref.Name {
+			continue
+		}
+		r.edits = append(r.edits, edit{ref.Span, name.Quoted()})
+		if ref.AliasAt > 0 && name.Table != ref.Table {
+			r.edits = append(r.edits, edit{hiveql.Span{Start: ref.AliasAt, End: ref.AliasAt}, " " + hiveql.Backtick(ref.Table)})
 		}
 	}
 }
@@ -117,7 +132,7 @@ func (r *rewriter) redirectReads(s *hiveql.Statement) {
 // basesOf returns the tables that a read reaches, each with the copy that it reaches in its place, or nil.
 func (r *rewriter) basesOf(ref hiveql.Ref) map[hiveql.Name]*scratchCopy {
 	bases := map[hiveql.Name]*scratchCopy{ref.Name: nil}
-	if c := r.current[slot{ref.Name, ref.Temporary}]; c != nil && c.whole {
+	if c := r.copyOf(ref); c != nil && c.whole {
 		maps.Copy(bases, c.bases)
 		bases[ref.Name] = c
 	} else if view := r.tables[ref.Name]; view != nil {
@@ -146,23 +161,9 @@ func (c *scratchCopy) passOver(showsOrder bool) {
 
 func (r *rewriter) create(s *hiveql.Statement) error {
 	w, d := s.Writes[0], s.Definition
-	replaces := s.Word(1) == "or"
-	existing := r.current[slot{w.Name, w.Temporary}]
-	switch {
-	case w.Guarded && !replaces && (existing != nil || !w.Temporary && r.exists(w.Name) && (r.tables != nil || d.QueryAt == 0)):
-		return nil // it does nothing, and a later write finds an existing target
-	case d.Foreign:
-		return refuse(s, "creates a table that reaches outside its folder, through a storage handler, a foreign key, or a property such as path or EXTERNAL")
-	case d.Location.End > 0 && !r.isFilledLater(w.Name):
-		return refuse(s, "puts a table that the script does not fill over real files")
-	}
 	r.redirectReads(s)
-	if like := d.Like; like != nil {
-		if model := r.current[slot{like.Name, like.Temporary}]; model != nil {
-			r.edits = append(r.edits, edit{like.Span, model.name.Quoted()})
-		} else if model := r.tables[like.Name]; model != nil && model.Handler {
-			return refuse(s, "copies the definition of a table that a storage handler keeps")
-		}
+	if d.Like != nil && r.copyOf(*d.Like) != nil {
+		r.edits = append(r.edits, edit{d.Like.Span, r.copyOf(*d.Like).name.Quoted()})
 	}
 	bases := map[hiveql.Name]*scratchCopy{}
 	for i := 0; s.Kind == hiveql.CreateView && i < len(s.Reads); i++ {
@@ -174,7 +175,8 @@ func (r *rewriter) create(s *hiveql.Statement) error {
 	if d.QueryAt > 0 {
 		c.written[""] = true
 	}
-	c.external = d.External.End > 0
+	c.external, c.folder = d.External.End > 0, s.Value
+	c.takesFiles = d.Like == nil && !d.Partitioned && !d.Bucketed
 	r.edits, r.writes = append(r.edits, edit{w.Span, c.name.Quoted()}), append(r.writes, c)
 	// A temporary table becomes a copy too, so that no write depends on one name hiding another.
 	for _, clause := range []hiveql.Span{d.External, d.Location, d.Temporary} {

@@ -20,12 +20,13 @@ type Result struct {
 	Runs        int     `json:"runs"`
 	HiveSeconds float64 `json:"hive_seconds"`
 	// CompareSeconds is the part of that which went on reading the copies.
-	CompareSeconds float64       `json:"compare_seconds"`
-	Settled        bool          `json:"settled"`            // the search stopped by itself
-	Findings       []job.Finding `json:"findings,omitempty"` // of the original
-	Wrong          []WrongAnswer `json:"wrong,omitempty"`
-	Notes          []string      `json:"notes,omitempty"`
-	Script         string        `json:"script,omitempty"` // for a dry run
+	CompareSeconds float64        `json:"compare_seconds"`
+	Settled        bool           `json:"settled"`            // the search stopped by itself
+	Findings       []job.Finding  `json:"findings,omitempty"` // of the original
+	Wrong          []WrongAnswer  `json:"wrong,omitempty"`
+	LeftOut        []job.Omission `json:"left_out,omitempty"`
+	Notes          []string       `json:"notes,omitempty"`
+	Script         string         `json:"script,omitempty"` // for a dry run
 
 	Skipped string `json:"skipped,omitempty"`
 	Stopped string `json:"stopped,omitempty"`
@@ -64,6 +65,9 @@ func (results Results) WriteText(w io.Writer) {
 			fmt.Fprintf(w, "%s: stopped after %d runs: %s\n", title, r.Runs, r.Stopped)
 		default:
 			fmt.Fprintf(w, "%s: %d rounds, %d runs, %.0f s of Hive time\n", title, r.Rounds, r.Runs, r.HiveSeconds)
+		}
+		for _, omission := range r.LeftOut {
+			fmt.Fprintln(w, "  left out:", display.Line(omission.Reason))
 		}
 		for _, finding := range r.Findings {
 			fmt.Fprintln(w, " ", display.Finding(finding))

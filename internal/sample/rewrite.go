@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,6 +29,13 @@ type scratchCopy struct {
 	like   bool   // set-up makes it like the existing table
 	export bool   // set-up makes it, and an export fills its folder
 	view   bool
+	// filled is set if it gets the table's rows before each trial.
+	filled bool
+	// borrowed is set for a temporary table over real files, which is no copy and is never written.
+	borrowed bool
+	// takesFiles is set if it has neither partitions nor buckets, and folder is the LOCATION that the script gives it.
+	takesFiles bool
+	folder     string
 	// bases holds the tables under a view, each with the copy that the view reads in its place, or nil.
 	bases map[hiveql.Name]*scratchCopy
 	// temporary copies are not compared, since only what is made from them is kept.
@@ -54,31 +62,45 @@ type step struct {
 
 // script is a job as a trial runs it.
 type script struct {
-	steps  []step
-	copies []*scratchCopy
+	steps   []step
+	copies  []*scratchCopy
+	omitted []omission
+	// paths are those outside Hive's tables that it reads.
+	paths []string
 }
 
 // rewriting is the input of rewrite.
 type rewriting struct {
 	layout
 	statements []*hiveql.Statement
+	dialect    hiveql.Dialect
+	dir        string // where the call runs
 	now        time.Time
 	ownQueue   bool // the trial has a queue, which the script may not override
 	// tables is what Hive has said. If it is nil, every table that the script may find is taken to be there.
 	tables map[hiveql.Name]*hive.Table
+	// filledPaths says likewise which paths hold any bytes.
+	filledPaths map[string]bool
 }
 
 type rewriter struct {
 	rewriting
 	script
-	current  map[slot]*scratchCopy
-	dropped  map[hiveql.Name]bool
-	versions map[hiveql.Name]int
-	// lastFill and lastRead hold the index of the last statement that does so to each table.
-	lastFill, lastRead map[hiveql.Name]int
-	at                 int
-	edits              []edit
-	writes             []*scratchCopy
+	outlook
+	current          map[slot]*scratchCopy
+	dropped, foreign map[hiveql.Name]bool
+	versions         map[hiveql.Name]int
+	// lost holds the last omitted statement that writes each table, and spoiler one after which none can run.
+	lost    map[hiveql.Name]*hiveql.Statement
+	spoiler *hiveql.Statement
+	// renamed holds the real name of each table that has another only while the job runs.
+	renamed       map[hiveql.Name]hiveql.Name
+	madeDatabases map[string]bool
+
+	// These are about the statement in hand.
+	at     int
+	edits  []edit
+	writes []*scratchCopy
 }
 
 // slot tells a temporary table from the stored one that it hides.
@@ -87,72 +109,110 @@ type slot struct {
 	temporary bool
 }
 
-// Sampleable says, from its text alone, why a call cannot be sampled, or returns nil.
-func Sampleable(c *call.Call) error {
-	_, err := rewrite(rewriting{layout: newLayout(""), statements: c.Statements})
-	return err
+func newRewriting(c *call.Call, database string) rewriting {
+	return rewriting{layout: newLayout(database), statements: c.Statements, dialect: c.Dialect(), dir: "/"}
 }
 
-// rewrite points every write at a scratch copy. Its error is a *Refusal.
+// rewrite points every write at a scratch copy, and leaves out the statements for which that cannot be
+// done. Its error is a *Refusal.
 func rewrite(input rewriting) (*script, error) {
 	r := &rewriter{
-		rewriting: input, current: map[slot]*scratchCopy{}, dropped: map[hiveql.Name]bool{}, versions: map[hiveql.Name]int{},
-		lastFill: map[hiveql.Name]int{}, lastRead: map[hiveql.Name]int{},
+		rewriting: input, outlook: lookAhead(input.statements),
+		current: map[slot]*scratchCopy{}, versions: map[hiveql.Name]int{}, dropped: map[hiveql.Name]bool{}, foreign: map[hiveql.Name]bool{},
+		lost: map[hiveql.Name]*hiveql.Statement{}, renamed: map[hiveql.Name]hiveql.Name{}, madeDatabases: map[string]bool{},
 	}
-	if quit := slices.IndexFunc(r.statements, func(s *hiveql.Statement) bool { return s.Kind == hiveql.Quit }); quit >= 0 {
-		r.statements = r.statements[:quit]
-	}
-	r.lookAhead()
 	for i, s := range r.statements {
+		if s.Kind == hiveql.Quit {
+			break
+		}
 		r.at, r.edits, r.writes = i, nil, nil
 		if err := r.statement(s); err != nil {
 			return nil, err
 		}
 	}
-	if !slices.ContainsFunc(r.steps, func(s step) bool { return runsQuery(s.source) }) {
-		return nil, &Refusal{"the job has no query to tune"}
-	}
 	if err := r.verify(r.texts()); err != nil {
 		return nil, &Refusal{"the rewritten script did not pass its second analysis: " + err.Error()}
 	}
-	return &r.script, nil
+	return &r.script, r.refusal()
 }
 
 func runsQuery(s *hiveql.Statement) bool {
-	return s.Kind == hiveql.Query || s.Kind == hiveql.CreateTable && s.Definition.QueryAt > 0
+	return s.Kind == hiveql.Query || s.Kind == hiveql.CreateTable && s.Definition.QueryAt > 0 || s.ChangesRows()
 }
 
-func (r *rewriter) lookAhead() {
-	for i, s := range r.statements {
+// outlook is what the whole script does to each table.
+type outlook struct {
+	// lastFill and lastRead count the statements up to the last that does so.
+	lastFill, lastRead map[hiveql.Name]int
+	filledFromTables   map[hiveql.Name]bool
+	// endsGone holds the tables that are not there between two runs.
+	endsGone map[hiveql.Name]bool
+}
+
+func lookAhead(statements []*hiveql.Statement) outlook {
+	o := outlook{map[hiveql.Name]int{}, map[hiveql.Name]int{}, map[hiveql.Name]bool{}, map[hiveql.Name]bool{}}
+	for i, s := range statements {
 		for _, ref := range s.Reads {
-			r.lastRead[ref.Name] = i + 1
+			o.lastRead[ref.Name] = i + 1
 		}
-		for j := 0; j < len(s.Writes) && runsQuery(s); j++ {
-			r.lastFill[s.Writes[j].Name] = i + 1
+		for _, w := range s.Writes {
+			if runsQuery(s) {
+				o.lastFill[w.Name] = i + 1
+			}
+			if len(s.Reads) > 0 {
+				o.filledFromTables[w.Name] = true
+			}
+			if !w.Temporary {
+				o.endsGone[w.Name] = s.Kind == hiveql.Drop || s.Definition.NewName != nil
+			}
+		}
+		if name := s.Definition.NewName; name != nil {
+			o.endsGone[name.Name] = false
 		}
 	}
+	return o
 }
 
 func (r *rewriter) isFilledLater(name hiveql.Name) bool { return r.lastFill[name] > r.at }
 
 func (r *rewriter) statement(s *hiveql.Statement) error {
-	switch s.Kind {
-	case hiveql.Maintenance, hiveql.Repair, hiveql.Inspect, hiveql.Preference:
-		return nil
-	case hiveql.Set:
-		return r.set(s)
-	case hiveql.Use, hiveql.Setup:
-		return r.keep(s, nil)
-	case hiveql.AddPartition, hiveql.DropPartition:
-		return r.partition(s)
-	case hiveql.Query, hiveql.CreateTable, hiveql.CreateView, hiveql.Drop, hiveql.Truncate:
+	switch {
+	case s.Kind == hiveql.Inspect, s.Kind == hiveql.Preference:
+	case r.spoiler != nil:
+		if s.RunsTasks() {
+			r.omit(s, "follows "+r.spoiler.Describe()+", after which its session is not known")
+		}
+	case s.Kind == hiveql.Source:
+		r.spoil(s, "runs a file that could not be read")
+	case s.SpoilsSession(r.dialect):
+		r.spoil(s, cmp.Or(s.Why, "changes how transactions end"))
+	case s.ShapesSession():
+		return r.shapeSession(s)
+	case s.Kind == hiveql.Drop:
+		r.drop(s.Writes[0])
+	case r.createsNothing(s):
+		if s.RunsTasks() {
+			r.omitted = append(r.omitted, omission{s, "does nothing, as its table is there"})
+		}
+	case r.isUpkeep(s):
+	default:
+		if why := r.obstacle(s); why != "" {
+			r.omit(s, why)
+			return nil
+		}
 		return r.redirect(s)
-	case hiveql.Opaque:
-		return refuse(s, s.Why)
-	case hiveql.Source:
-		return refuse(s, "runs a file that could not be read")
 	}
-	return refuse(s, "is of a kind that cannot be pointed at a scratch copy")
+	return nil
+}
+
+func (r *rewriter) spoil(s *hiveql.Statement, why string) {
+	r.omit(s, why)
+	r.spoiler = s
+}
+
+// isUpkeep recognises what is done to the partitions of a table that the script goes on to fill.
+func (r *rewriter) isUpkeep(s *hiveql.Statement) bool {
+	return (s.Kind == hiveql.AddPartition || s.Kind == hiveql.DropPartition) && r.isFilledLater(s.Writes[0].Name)
 }
 
 func (r *rewriter) keep(s *hiveql.Statement, creates *scratchCopy) error {
@@ -164,33 +224,38 @@ func (r *rewriter) keep(s *hiveql.Statement, creates *scratchCopy) error {
 	return nil
 }
 
-func (r *rewriter) set(s *hiveql.Statement) error {
-	switch key := call.SettingKey(s); {
-	case strings.HasPrefix(key, "metaconf:"):
-		return refuse(s, "changes a setting of the metastore")
-	case strings.HasPrefix(key, "hivevar:"), strings.HasPrefix(key, "hive.cli."), key == params.SessionID,
-		key == "mapred.job.name", key == "mapreduce.job.name", r.ownQueue && slices.Contains(queueKeys(), key):
-		return nil
-	case !strings.Contains(key, "."):
-		return nil // a variable, which has been substituted
-	}
-	return r.keep(s, nil)
-}
-
-func queueKeys() []string { return []string{"tez.queue.name", "mapreduce.job.queuename"} }
-
-// partition leaves out the upkeep of partitions, where that cannot change the work.
-func (r *rewriter) partition(s *hiveql.Statement) error {
-	name := s.Writes[0].Name
+func (r *rewriter) shapeSession(s *hiveql.Statement) error {
+	key := call.SettingKey(s)
+	_, unwritable := render(s, nil, r.now)
 	switch {
-	case r.isFilledLater(name):
-	case s.Definition.Location.End > 0:
-		return refuse(s, "points a partition that the script does not fill at real files")
-	case s.Kind == hiveql.DropPartition && r.lastRead[name] > r.at:
-		return refuse(s, "changes the rows that a later statement reads")
+	case strings.HasPrefix(key, "metaconf:"):
+		r.omit(s, "changes a setting of the metastore")
+	case s.Kind == hiveql.Set && r.isIdle(key), s.Kind == hiveql.Use && r.isNewDatabase(s.Identifier(1)):
+	case unwritable != nil:
+		r.spoil(s, unwritable.Error())
+	default:
+		return r.keep(s, nil)
 	}
 	return nil
 }
+
+// isIdle reports whether a trial does without a SET. A name with no dot is a variable, which has been substituted.
+func (r *rewriter) isIdle(key string) bool {
+	return strings.HasPrefix(key, "hivevar:") || strings.HasPrefix(key, "hive.cli.") || !strings.Contains(key, ".") ||
+		key == params.SessionID || key == "mapred.job.name" || key == "mapreduce.job.name" || r.ownQueue && slices.Contains(queueKeys(), key)
+}
+
+// isNewDatabase reports whether the script creates a database, and Hive has shown none of its tables.
+func (r *rewriter) isNewDatabase(database string) bool {
+	for name := range r.tables {
+		if name.Database == database {
+			return false
+		}
+	}
+	return r.tables != nil && r.madeDatabases[database]
+}
+
+func queueKeys() []string { return []string{"tez.queue.name", "mapreduce.job.queuename"} }
 
 func (s *script) texts() []string { return texts(s.steps) }
 
@@ -219,18 +284,17 @@ func (l layout) verify(statements []string) error {
 }
 
 func (l layout) staysInScratch(s *hiveql.Statement) bool {
-	switch s.Kind {
-	case hiveql.Set, hiveql.Use, hiveql.Setup:
+	switch {
+	case s.Kind == hiveql.Set, s.Kind == hiveql.Use, s.Kind == hiveql.Setup, l.onlyBorrows(s):
 		return true
-	case hiveql.Query, hiveql.CreateTable, hiveql.CreateView, hiveql.Drop, hiveql.Truncate:
-	default:
+	case !s.ChangesRows() && !slices.Contains([]hiveql.Kind{hiveql.Query, hiveql.CreateTable, hiveql.CreateView, hiveql.Truncate, hiveql.LoadLocal}, s.Kind):
 		return false
 	}
-	for i := 0; i < len(s.Tokens) && s.Kind != hiveql.Query; i++ {
+	for i := 0; i < len(s.Tokens) && s.Word(0) == "create"; i++ {
 		if s.Word(i) == "location" && s.KindAt(i+1) == hiveql.String {
 			return false
 		}
 	}
-	return s.Kind != hiveql.Drop && s.Definition.External.End == 0 && !s.Definition.Foreign &&
+	return s.Definition.External.End == 0 && !s.Definition.Foreign &&
 		!slices.ContainsFunc(s.Writes, func(w hiveql.Write) bool { return !l.owns(w.Name) && !l.ownsPath(w.Directory) })
 }

@@ -61,17 +61,49 @@ func TestRewriteIntoTheUsersDatabase(t *testing.T) {
 	}
 }
 
-func TestRefusalsNameTheStatement(t *testing.T) {
+func TestAStatementThatCannotBeSampledCostsOnlyItself(t *testing.T) {
 	for _, statement := range []string{
 		"load data local inpath '/x' overwrite into table a", "alter table a exchange partition (d=1) with table b", "alter table a rename to b",
-		"export table a to '/x'", "import from '/x'", "update a set i=1", "delete from a", "merge into a using b on 1=1 when matched then delete",
+		"export table a to '/x'", "import from '/x'", "insert into audit values ('x', 1)",
 		"select transform(i) using 'cat' from a", "!ls", "dfs -ls", "create function f as 'a.B'", "create database if not exists d", "drop database d",
 		"create table h (i int) stored by 'x.Handler'", "create external table e (i int) location '/real'", "create materialized view v as select 1",
 		"create table p (i int) tblproperties ('path'='/real')", "alter table a add partition (d=1) location '/real'", "alter table a set location '/x'",
-		"set metaconf:a=b", "select `a;b` from a", "insert into a select '${unknown}'",
+		"set metaconf:a=b", "select `a;b` from a", "insert into a select '${unknown}' from t", "select reflect('java.lang.System', 'exit', 1) from t",
 	} {
-		if _, err := rewritten("select 1;\n"+statement, ""); err == nil || !strings.Contains(err.Error(), "(job.sql:2)") {
-			t.Errorf("%s: %v", statement, err)
+		s, err := rewritten("select 1 from t;\n"+statement+";\nselect 2 from t", "")
+		if err != nil || brief(s) != "select 1 from t; select 2 from t" || len(s.omitted) != 1 || !strings.Contains(s.omitted[0].String(), "(job.sql:2)") {
+			t.Errorf("%s: %v; it runs %s and leaves out %v", statement, err, brief(s), s.omitted)
+		}
+		if _, err := rewritten(statement, ""); err == nil && !strings.Contains(statement, "audit") {
+			t.Errorf("%s alone is sampled", statement)
+		}
+	}
+}
+
+func TestWhatALeftOutStepWritesIsReadForReal(t *testing.T) {
+	for text, want := range map[string]string{
+		"insert overwrite table a select * from t; load data inpath '/x' into table a; select * from a":                   "insert overwrite table @default.a select * from t; select * from a",
+		"drop table a; create table a (i int); !fill a; select * from a":                                                  "create table @default.a (i int); select * from a",
+		"create table n as select * from t; drop table a; alter table n rename to a; select a.i from a":                   "create table @default.n as select * from t; select a.i from @default.n a",
+		"create table w as select transform(i) using 'cat' from t; select * from w; drop table w; select count(*) from t": "select count(*) from t",
+		"create external table e (i int) location '/in'; select e.i from e; drop table e": "CREATE TEMPORARY EXTERNAL TABLE default.hive_advise_input_0_0 (i int) location '/in' " +
+			"TBLPROPERTIES ('external.table.purge'='false'); select e.i from default.hive_advise_input_0_0 e",
+		"update a set i = 1; delete from a where i = 2; select * from a": "update @default.a set i = 1; delete from @default.a where i = 2; select * from @default.a",
+		"select reflect('java.net.URLDecoder', 'decode', u) from t":      "select reflect('java.net.URLDecoder', 'decode', u) from t",
+	} {
+		if s, err := rewritten(text, ""); err != nil || brief(s) != want {
+			t.Errorf("%s: %v\n got %s\nwant %s", text, err, brief(s), want)
+		}
+	}
+}
+
+func TestALargeTableIsNotCopiedToBeChanged(t *testing.T) {
+	name := hiveql.Name{Database: "default", Table: "a"}
+	for size, isSampled := range map[string]bool{"1000": true, "50000000000": false, "": false} {
+		plan := rewriting{layout: newLayout(""), statements: parseScript("delete from a where i = 1")}
+		plan.tables = map[hiveql.Name]*hive.Table{name: {Properties: map[string]string{"totalSize": size}}}
+		if s, err := rewrite(plan); (err == nil) != isSampled || isSampled && !s.copies[0].filled {
+			t.Errorf("%q bytes: %v", size, err)
 		}
 	}
 }
@@ -107,6 +139,14 @@ func generateScript(random *rand.Rand) string {
 		func() string { return "use " + pick("real", "other") },
 		func() string { return "drop " + pick("table", "view", "table if exists") + gap() + table() },
 		func() string { return "truncate table " + table() },
+		func() string { return "alter table " + table() + " rename to " + table() },
+		func() string { return pick("delete from "+table(), "update "+table()+" set i = 1") },
+		func() string {
+			return "merge into " + table() + pick("", " m") + " using " + table() + " s on 1=1 when matched then delete"
+		},
+		func() string {
+			return pick("!rm /real/t", "dfs -rm /real/t", "drop database real", "load data inpath '/real/in' into table "+table())
+		},
 		func() string { return "create " + pick("", "or replace ") + "view " + table() + " as " + query() },
 		func() string {
 			return "alter table " + table() + pick(" drop", " add") + " partition(d='1')" + pick("", " location '/real/p'")
@@ -127,14 +167,14 @@ func generateScript(random *rand.Rand) string {
 // Hive 1.2 does, so that it shares no mistake with the rewriter.
 func escapes(s *script, database string) string {
 	literals := regexp.MustCompile(`'[^']*'|"[^"]*"`)
-	writes := regexp.MustCompile(`\b(?:into(?: table)?|overwrite table|(?:create|drop|truncate|alter)[a-z ]*? (?:table|view)(?: if (?:not )?exists)?) (\S+(?: \. \S+)?)`)
+	writes := regexp.MustCompile(`\b(?:into(?: table)?|overwrite table|delete from|update|(?:create|drop|truncate|alter)[a-z ]*? (?:table|view)(?: if (?:not )?exists)?) (\S+(?: \. \S+)?)`)
 	scratch := "`hive_advise_0_"
 	if database != "" {
 		scratch = "`" + database + "`." + scratch
 	}
 	temporary, current := map[string]bool{}, "default"
 	for statement := range strings.SplitSeq(strings.ToLower(hive.JoinStatements(s.texts())), ";") {
-		if strings.Contains(statement, "/real/") {
+		if strings.Contains(statement, "/real/") && !strings.HasPrefix(strings.TrimSpace(statement), "create temporary external") {
 			return statement
 		}
 		statement = strings.Join(strings.Fields(literals.ReplaceAllString(statement, "''")), " ")
@@ -147,7 +187,7 @@ func escapes(s *script, database string) string {
 				name = current + "." + name
 			}
 			temporary[name] = temporary[name] || strings.HasPrefix(statement, "create temporary") && !strings.Contains(statement, "if not exists")
-			if !strings.HasPrefix(match[1], scratch) && !temporary[name] {
+			if !strings.HasPrefix(match[1], scratch) && (!temporary[name] || !strings.HasPrefix(statement, "create temporary")) {
 				return statement
 			}
 			temporary[name] = temporary[name] && !strings.HasPrefix(statement, "drop")
@@ -206,7 +246,7 @@ func TestACopyKeepsItsFilesWhereALaterReadCouldShowThem(t *testing.T) {
 		base: {}, {Database: "default", Table: "stored"}: {View: true, Bases: []hiveql.Name{base}},
 		{Database: "default", Table: "csv"}: {Properties: map[string]string{"skip.header.line.count": "1"}},
 	}
-	const fill, view = "insert overwrite table base select 1;", "create view v as select * from base;"
+	const fill, view = "insert overwrite table base select 1 from csv;", "create view v as select * from base;"
 	for sql, want := range map[string]bool{
 		fill + "select * from base":                                           false,
 		fill + view + "select * from v":                                       false,

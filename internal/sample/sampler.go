@@ -2,8 +2,8 @@
 // with every answer compared with the original's.
 //
 // sampler.go picks the jobs and job.go takes one through its steps. rewrite.go and redirect.go
-// point the script at the copies, scratch.go makes them and has Hive check that, explore.go runs
-// the trials that the search asks for, and trial.go makes one.
+// point the script at the copies, and omit.go leaves out what cannot be. scratch.go makes the copies and
+// has Hive check that, explore.go runs the trials that the search asks for, and trial.go makes one.
 package sample
 
 import (

@@ -102,6 +102,31 @@ func (s *scratch) reset() []string {
 	return append(statements, s.setUp()...)
 }
 
+// settle rewrites the script by what Hive has said of its tables, and says of the files that it then needs.
+func (s *scratch) settle(ctx context.Context) error {
+	script, err := rewrite(s.rewriting)
+	if err == nil && script.paths != nil {
+		if s.filledPaths, err = s.countFiles(ctx, script.paths); err == nil {
+			script, err = rewrite(s.rewriting)
+		}
+	}
+	if err == nil {
+		s.script = script
+	}
+	return err
+}
+
+// jobsSession starts an inquiry under the job's own settings.
+func (s *scratch) jobsSession() *hive.Inquiry {
+	q := &hive.Inquiry{}
+	for _, step := range s.steps {
+		if step.source.ShapesSession() {
+			q.Do(step.text)
+		}
+	}
+	return q
+}
+
 // prepare makes the scratch space, and has Hive confirm every statement of the trial.
 func (s *scratch) prepare(ctx context.Context) (*confirmation, error) {
 	if len(s.copies) > 0 {

@@ -72,20 +72,22 @@ var shapes = []shape{
 		"stored as parquet select * from star.tiny", rows: []int64{0, 3}},
 	{name: "the user's scratch database", database: "mine", sql: "drop table if exists mart.plain; create table mart.plain as select * from star.tiny; " +
 		"insert overwrite table mart.other select plain.* from mart.plain", rows: []int64{0, 3, 3}},
+	{name: "new table over real files", sql: "create external table if not exists mart.fresh (id int) location '@/outside'; " +
+		"insert into mart.other select fresh.id, '' from mart.fresh; drop table mart.fresh", rows: []int64{0, 1}},
+	{name: "a local file", sql: "create table mart.loaded (id int); load data local inpath '@/outside/rows' into table mart.loaded; select * from mart.loaded", rows: []int64{1, 1}},
+	{name: "a swap", sql: "use mart; create table next_plain as select * from plain where id > 1; alter table plain rename to old_plain; " +
+		"alter table next_plain rename to plain; drop table old_plain; select plain.id from plain", rows: []int64{2, 2}},
+	{name: "steps that are left out", sql: "create database if not exists fresh; insert into mart.outside values (6); " +
+		"alter table mart.p_days add partition (dt='b') location '@/outside'; load data inpath '@/outside' into table mart.other; " +
+		"create table fresh.kept as select reflect('java.net.URLEncoder', 'encode', name, 'UTF-8') n from star.tiny; export table mart.plain to '@/dump'; " +
+		"dfs -rm -r @/outside; select transform(id) using 'rm -r @/outside' from star.tiny; drop database mart cascade", rows: []int64{0, 3}},
 
 	{name: "empty input", sql: "insert into mart.plain select * from mart.other", refusal: "finds no rows to read"},
 	{name: "missing partition", sql: "select count(id + 1) from mart.p_days where dt = 'b'", refusal: "finds no rows to read"},
-	{name: "missing target", sql: "insert into mart.nowhere select 1", refusal: "cannot describe mart.nowhere"},
-	{name: "new table over real files", sql: "create external table if not exists mart.fresh (id int) location '@/outside'; insert into mart.other select id, '' from mart.fresh", refusal: "over real files"},
-	{name: "partition over real files", sql: "alter table mart.p_days add partition (dt='b') location '@/outside'; select * from mart.p_days", refusal: "real files"},
+	{name: "missing target", sql: "insert into mart.nowhere select 1", refusal: "mart.nowhere, which Hive cannot find"},
 	{name: "load", sql: "load data inpath '@/outside' into table mart.other; select 1", refusal: "LOAD DATA"},
-	{name: "rename", sql: "create table mart.x as select 1; alter table mart.plain rename to mart.y", refusal: "RENAME"},
-	{name: "exchange", sql: "select 1; alter table mart.p_days exchange partition (dt='a') with table mart.p_days", refusal: "EXCHANGE"},
-	{name: "export statement", sql: "select 1; export table mart.plain to '@/dump'", refusal: "EXPORT"},
-	{name: "update", sql: "update mart.plain set id = 0", refusal: "UPDATE"},
 	{name: "transform", sql: "select transform(id) using 'rm -r @/outside' from star.tiny", refusal: "TRANSFORM"},
-	{name: "dfs", sql: "select 1; dfs -rm -r @/outside", refusal: "DFS"},
-	{name: "database", sql: "select 1; drop database mart cascade", refusal: "DROP DATABASE"},
+	{name: "new table over a missing folder", sql: "create external table mart.fresh (id int) location '@/missing'; select * from mart.fresh", refusal: "mart.fresh"},
 	{name: "storage handler", sql: "create table mart.h stored by iceberg as select 1", refusal: "storage handler"},
 }
 

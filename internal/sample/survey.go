@@ -10,49 +10,38 @@ import (
 	"hive-advise/internal/hiveql"
 )
 
-// survey sees that the tables which the job needs are there, and adds what its views read. It changes nothing.
+// survey adds what the job's views read. It changes nothing.
 func (c *connection) survey(ctx context.Context, tables map[hiveql.Name]*hive.Table) error {
-	names, needed := namedTables(c.in.Call.Statements)
 	var views []hiveql.Name
-	for _, name := range names {
-		switch t := tables[name]; {
-		case t == nil && needed[name]:
-			return fmt.Errorf("cannot describe %s; see that it exists and that you may read it", name)
-		case t != nil && t.View:
+	for _, name := range namedTables(c.in.Call.Statements) {
+		if t := tables[name]; t != nil && t.View {
 			views = append(views, name)
 		}
 	}
 	return c.findBases(ctx, views, tables)
 }
 
-// namedTables lists the stored tables of a script, and marks those that it uses without creating them.
-func namedTables(statements []*hiveql.Statement) (names []hiveql.Name, needed map[hiveql.Name]bool) {
-	needed = map[hiveql.Name]bool{}
-	created, seen := map[hiveql.Name]bool{}, map[hiveql.Name]bool{}
-	add := func(ref hiveql.Ref, used bool) {
-		if ref.Temporary || ref.Table == "" || strings.ContainsAny(ref.String(), ";'\"\\\r\n$") {
-			return
-		}
-		if !seen[ref.Name] {
-			seen[ref.Name], names = true, append(names, ref.Name)
-		}
-		needed[ref.Name] = needed[ref.Name] || used && !created[ref.Name]
-	}
+// namedTables lists the stored tables of a script.
+func namedTables(statements []*hiveql.Statement) (names []hiveql.Name) {
+	seen := map[hiveql.Name]bool{}
 	for _, s := range statements {
-		for _, ref := range s.Reads {
-			add(ref, true)
+		refs := slices.Clone(s.Reads)
+		for _, ref := range []*hiveql.Ref{s.Definition.Like, s.Definition.NewName} {
+			if ref != nil {
+				refs = append(refs, *ref)
+			}
 		}
-		if like := s.Definition.Like; like != nil {
-			add(*like, true)
-		}
-		creates := s.Kind == hiveql.CreateTable || s.Kind == hiveql.CreateView
 		for _, w := range s.Writes {
 			w.Temporary = w.Temporary && !s.MayFindStoredTable()
-			add(w.Ref, !creates && s.Kind != hiveql.Drop)
-			created[w.Name] = created[w.Name] || creates && !w.Temporary
+			refs = append(refs, w.Ref)
+		}
+		for _, ref := range refs {
+			if !ref.Temporary && ref.Table != "" && !seen[ref.Name] {
+				seen[ref.Name], names = true, append(names, ref.Name)
+			}
 		}
 	}
-	return names, needed
+	return names
 }
 
 // findBases asks which tables each view reads in the end.

@@ -54,6 +54,9 @@ func (j *jobSampler) execute(ctx context.Context, run *job.Run, steps []step) (a
 	t.Then(t.read) // the copies that have turned out to be large
 	t.Then(t.empty)
 	j.Progress.begin(j.label(run))
+	if err := s.fill(ctx, steps); err != nil {
+		return nil, err
+	}
 	reply, outcome, stepRuns, err := s.Attempt(ctx, t.Inquiry)
 	if err != nil {
 		return nil, err

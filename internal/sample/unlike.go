@@ -104,7 +104,7 @@ func smallerThan(real []job.Run, trial *job.Run) string {
 		}
 	}
 	// A tuned run is the shorter for its values, so it too is a fair lower bound.
-	if usual == 0 && len(real) > 0 {
+	if usual == 0 && len(real) > 0 && trial.Omitted == nil {
 		timed, usual = trial.Seconds, real[0].WorkSeconds()
 		for _, run := range real {
 			usual = min(usual, run.WorkSeconds())

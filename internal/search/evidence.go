@@ -25,7 +25,7 @@ func Diagnose(in *intake.Intake, run *job.Run, forbidden func(key string) string
 		}
 		return forbidden(key)
 	}}
-	reach := in.Subject().Reach()
+	reach, unsampled := in.Subject().Reach(), job.Unsampled(run.Omitted)
 	for _, view := range reach.Views {
 		s := in.Call.Steps[view.Step]
 		step := diagnose.Step{StepRun: run.Step(s.ID), Scope: view.Scope, InForce: run.Patch().For(s.ID)}
@@ -35,6 +35,9 @@ func Diagnose(in *intake.Intake, run *job.Run, forbidden func(key string) string
 			step.Closed = display.Reason(reason, in.Job.ID)
 		} else if view.Unknown {
 			step.Closed = display.Reason(s.Because(job.UnknownSettings, ""), in.Job.ID)
+		}
+		if len(s.Reads) > 0 && slices.Contains(unsampled, s.ID) {
+			step.Closed = "no trial has run it"
 		}
 		for _, w := range s.Writes {
 			step.KeepsFiles = step.KeepsFiles || w.Directory != ""

@@ -148,7 +148,7 @@ func (t *treatment) isNew(findings []job.Finding) bool {
 func (t *treatment) isAllowed(patch job.Patch) bool {
 	return !slices.ContainsFunc(patch.Keys(), func(key string) bool {
 		p := t.in.Scope.Tuning.Find(key)
-		return p == nil || !p.Permitted() || slices.Contains(t.in.Scope.Refused, key) || t.in.Job.Distrusts(key) || t.forbids(key) != ""
+		return p == nil || !p.Permitted() || t.in.Scope.IsRefused(key) || t.in.Job.Distrusts(key) || t.forbids(key) != ""
 	})
 }
 
@@ -185,7 +185,7 @@ func (t *treatment) weigh(patch job.Patch) (proof.Verdict, job.Proof) {
 	slices.Sort(ids)
 	return v, job.Proof{
 		Objective: string(v.For), Gain: v.Gain, Low: v.Low, High: v.High, Faster: v.Faster, Leaner: v.Leaner, Seconds: v.Seconds,
-		Evidence: ids, Reasons: runs[0].Findings, Inputs: inputs(&runs[0]),
+		Evidence: ids, Reasons: runs[0].Findings, Inputs: inputs(&runs[0]), Unsampled: job.Unsampled(runs[0].Omitted),
 	}
 }
 

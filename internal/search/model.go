@@ -45,7 +45,7 @@ func (m *modelled) usable() func(*params.Param, float64) bool {
 	cleared := map[[2]string]bool{}
 	for _, run := range m.trials {
 		for key, value := range run.Params {
-			cleared[[2]string{key, value}] = cleared[[2]string{key, value}] || run.Status == tune.OK
+			cleared[[2]string{key, value}] = cleared[[2]string{key, value}] || run.Status == tune.OK && job.Unsampled(run.Omitted) == nil
 		}
 	}
 	settled, dead := m.base.Patch().Keys(), m.deadKeys()
@@ -166,7 +166,7 @@ func (m *modelled) judge() Result {
 	}
 	gains := job.Proof{
 		Objective: string(m.study.Objective), Gain: verdict.Gain, Low: verdict.Low, High: verdict.High, Seconds: verdict.Seconds,
-		Evidence: slices.Clone(m.base.Evidence), Reasons: m.base.Reasons, Inputs: m.base.Inputs,
+		Evidence: slices.Clone(m.base.Evidence), Reasons: m.base.Reasons, Inputs: m.base.Inputs, Unsampled: slices.Clone(m.base.Unsampled),
 	}
 	if base := m.base.Proof; m.base.Proven {
 		earlier := base.Faster
@@ -179,6 +179,8 @@ func (m *modelled) judge() Result {
 		if !slices.Contains(gains.Evidence, m.runs[i].ID) {
 			gains.Evidence = append(gains.Evidence, m.runs[i].ID)
 		}
+		gains.Unsampled = append(gains.Unsampled, job.Unsampled(m.runs[i].Omitted)...)
 	}
+	gains.Unsampled = slices.Compact(slices.Sorted(slices.Values(gains.Unsampled)))
 	return newResult(m.patchOf(point), verdict.Best != nil, gains)
 }

@@ -32,6 +32,9 @@ func IsPlaceholder(text string) bool {
 	return strings.HasPrefix(text, opening) && strings.IndexByte(text, '>') == len(text)-1
 }
 
+// HasPlaceholder reports whether a secret has been taken out of the text.
+func HasPlaceholder(text string) bool { return strings.Contains(text, opening) }
+
 func hasSuffix(name string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 }

@@ -71,7 +71,7 @@ func (f *File) WriteSetLines(home *manage.Home, w io.Writer) error {
 		if i > 0 {
 			fmt.Fprintln(w)
 		}
-		fmt.Fprintf(w, "-- %s (job %s): %s\n%s", display.Line(entry.Name), entry.Job, entry.Describe(), in.SetLines(job.Patch{Params: entry.Params, Steps: entry.Steps}))
+		fmt.Fprintf(w, "-- %s (job %s): %s\n%s", display.Line(entry.Name), entry.Job, entry.Describe(), in.SetLines(job.Patch{Params: entry.Params, Steps: entry.Steps, Spared: entry.Unsampled}))
 	}
 	return nil
 }

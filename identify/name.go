@@ -1,0 +1,82 @@
+package identify
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"hive-advise/internal/call"
+	"hive-advise/internal/hiveql"
+)
+
+// taskName returns what a scheduler calls the task that makes a call, or "".
+func taskName(c *call.Call) string {
+	for _, keys := range [][2]string{
+		{"airflow.ctx.dag_id", "airflow.ctx.task_id"}, {"airflow.ctx.dag.dag_id", "airflow.ctx.task.task_id"}, {"azkaban.flow.flowid", "azkaban.job.id"},
+	} {
+		if task := c.Setting(keys[1]); task != "" {
+			return maskString(strings.TrimPrefix(c.Setting(keys[0])+"."+task, "."))
+		}
+	}
+	return ""
+}
+
+// output is a table or folder that a script leaves behind.
+type output struct {
+	name string
+	// isMade is set if its rows come from other tables, and isRecord if they only tell of the run.
+	isMade, isRecord, isGone bool
+}
+
+// outputs lists what a script writes, in the order of their last writes.
+type outputs struct {
+	list   []*output
+	byName map[string]*output
+}
+
+func (o *outputs) note(s *hiveql.Statement, w hiveql.Write, name, newName string) {
+	now := output{name: name, isGone: s.Kind == hiveql.Drop}
+	if before := o.byName[name]; before != nil {
+		now.isMade, now.isRecord, before.isGone = before.isMade && !now.isGone, before.isRecord, true
+	}
+	if len(s.Reads) > 0 {
+		countsOwnRows := s.OnlyAggregates() && !slices.ContainsFunc(s.Reads, func(ref hiveql.Ref) bool { return o.byName[maskString(ref.String())] == nil }) &&
+			!strings.Contains(strings.ToLower(s.Text), "group")
+		now.isMade, now.isRecord = true, w.Append && countsOwnRows || isAuditName(w.Table)
+	}
+	delete(o.byName, name)
+	now.name = cmp.Or(newName, name)
+	o.list, o.byName[now.name] = append(o.list, &now), &now
+}
+
+func isAuditName(table string) bool {
+	return slices.ContainsFunc([]string{"audit", "etl_log", "job_log", "run_log", "load_log", "task_log", "job_status", "run_status", "watermark"},
+		func(word string) bool { return strings.Contains(table, word) })
+}
+
+// main returns what a script is for: the last table that it makes from others and keeps.
+func (o *outputs) main() string {
+	for _, suits := range []func(*output) bool{
+		func(o *output) bool { return o.isMade && !o.isRecord && !isScratchName(o.name) },
+		func(o *output) bool { return o.isMade && !o.isRecord },
+		func(o *output) bool { return o.isMade },
+		func(o *output) bool { return !isScratchName(o.name) && !isAuditName(o.name) },
+	} {
+		for _, table := range slices.Backward(o.list) {
+			if !table.isGone && suits(table) {
+				return table.name
+			}
+		}
+	}
+	return o.list[0].name
+}
+
+func (w *work) name() string {
+	switch {
+	case w.written != nil:
+		return w.outputs.main()
+	case w.read != nil:
+		return "from:" + w.read[0]
+	}
+	return "sql:" + w.hash[:8]
+}

@@ -1,0 +1,80 @@
+package hook
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/google/shlex"
+)
+
+// label ends the line, and is how it is found again.
+const label = "# hive-advise: remove this line to stop"
+
+// Installed returns the binary that the line in a hive-env.sh names, or "".
+func Installed(path string) string {
+	text, _ := os.ReadFile(path)
+	for line := range strings.Lines(string(text)) {
+		if words, _ := shlex.Split(line); strings.Contains(line, label) && len(words) > 3 {
+			return words[3]
+		}
+	}
+	return ""
+}
+
+// Install puts the line at the top of a hive-env.sh, so that nothing in it runs twice.
+func Install(path, binary string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	text, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	mode, owner, group := fs.FileMode(0o644), os.Geteuid(), -1
+	if info, err := os.Stat(path); err == nil {
+		ids := info.Sys().(*syscall.Stat_t)
+		mode, owner, group = info.Mode().Perm(), int(ids.Uid), int(ids.Gid)
+	}
+	if err := CheckBinary(binary, owner); err != nil {
+		return err
+	}
+	var head, rest strings.Builder
+	for line := range strings.Lines(string(text)) {
+		if head.Len()+rest.Len() == 0 && strings.HasPrefix(line, "#!") {
+			head.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+		} else if !strings.Contains(line, label) {
+			rest.WriteString(line)
+		}
+	}
+	// A launcher that starts meanwhile must not read half a file.
+	draft, err := os.CreateTemp(filepath.Dir(path), ".hive-env-")
+	if err != nil {
+		return fmt.Errorf("cannot change %s: %w; run this as its owner, or add the line that `hive-advise init` prints", path, errors.Unwrap(err))
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.WriteString(head.String() + Line(binary) + "\n" + rest.String())
+	if err := errors.Join(err, draft.Chown(owner, group), draft.Chmod(mode), draft.Close()); err != nil {
+		return fmt.Errorf("cannot change %s: %w; run this as its owner", path, err)
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+// CheckBinary refuses a binary that anyone but root and the owner of hive-env.sh could replace, since all of Hive's users will run it.
+func CheckBinary(binary string, owner int) error {
+	for path := binary; path != filepath.Dir(path); path = filepath.Dir(path) {
+		info, err := os.Stat(path)
+		if err != nil {
+			return err
+		}
+		uid := int(info.Sys().(*syscall.Stat_t).Uid)
+		if uid != 0 && uid != owner || info.Mode()&0o002 != 0 && info.Mode()&fs.ModeSticky == 0 {
+			return fmt.Errorf("every user of Hive would run %s, and someone else can change %s; install hive-advise as root, in /usr/local/bin for example", binary, path)
+		}
+	}
+	return nil
+}
