@@ -164,7 +164,7 @@ func TestLogStaysShortWhileAJobHoldsTheStore(t *testing.T) {
 	job := s.knownJob("hive", "-e", readOnlySQL)
 	s.editStore(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 150)
 		INSERT INTO history_config SELECT NULL, job, NULL, iif(i <= 20, i, started), 'imported', iif(i <= 20, 'timeout', status), seconds,
-			params_json, 0, '', 0, '', 0, 0, 0, 0, 0, '', signs_json, '', 0, '{}', '{}' FROM n, history_config`).Close()
+			params_json, 0, '', 0, '', 0, 0, 0, 0, 0, '', signs_json, '', 0, '{}', '{}', 0 FROM n, history_config`).Close()
 	long := s.start(s.with(reportsSignals).command("hive", "-e", "select 2"))
 	long.expect("ready")
 	for range 40 {

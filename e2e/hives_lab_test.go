@@ -219,7 +219,7 @@ func (n nightlyAppend) test(t *testing.T, h otherHive) {
 // sampleOnlyJob tries one candidate for the one job in the store, and returns its id.
 func (h otherHive) sampleOnlyJob(t *testing.T) string {
 	h.write("home/tuning.yml", h.sampled)
-	r := h.run("", "hive-advise", "sample", "--json", "--rounds", "1", "--all")
+	r := h.run("", "hive-advise", "sample", "--json", "--rounds", "1", "--all", "--one-offs")
 	mustSucceed(t, os.Remove(h.path("home/tuning.yml"))) // the pins need the built-in keys
 	var results []struct {
 		Job, Skipped, Error string

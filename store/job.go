@@ -9,13 +9,16 @@ import (
 	"hive-advise/internal/job"
 )
 
-const selectJobs = `SELECT id, name, sql_hash, engine, server, effects, reason, own_json, first_seen, last_seen,
-	runs, total_seconds, recent, resting, notes_json, obstacle, varying FROM jobs `
+const (
+	jobColumns = `id, name, sql_hash, engine, server, effects, reason, own_json, first_seen, last_seen,
+	runs, total_seconds, recent, resting, notes_json, obstacle, varying, traits_json`
+	selectJobs = `SELECT ` + jobColumns + ` FROM jobs `
+)
 
 func jobFields(j *job.Job) []any {
 	return []any{
 		&j.ID, &j.Name, &j.SQLHash, &j.Engine, &j.Server, (*string)(&j.Effects), &j.Reason, asJSON(&j.Own), &j.FirstSeen,
-		&j.LastSeen, &j.Runs, &j.TotalSeconds, (*string)(&j.Times), &j.Resting, asJSON(&j.Notes), &j.Obstacle, &j.Varying,
+		&j.LastSeen, &j.Runs, &j.TotalSeconds, (*string)(&j.Times), &j.Resting, asJSON(&j.Notes), &j.Obstacle, &j.Varying, asJSON(&j.Traits),
 	}
 }
 
@@ -67,7 +70,7 @@ func (s *Store) Annotate(j *job.Job, change func(*job.Notes)) error {
 		}
 		change(&stored.Notes)
 		j.Notes = stored.Notes
-		_, err = tx.Exec(`UPDATE jobs SET notes_json = ? WHERE id = ?`, asJSON(&j.Notes), j.ID)
+		_, err = tx.Exec(`UPDATE jobs SET notes_json = ?, sent = 0 WHERE id = ?`, asJSON(&j.Notes), j.ID)
 		return err
 	})
 }

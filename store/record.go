@@ -14,6 +14,8 @@ type Record struct {
 	Job  job.Sighting // stored if it has a name
 	Call *Call
 	Runs []*job.Run
+	// Findings are those of one of the runs. An empty list says that it has none.
+	Findings []job.Finding
 	// Shape is stored for a new job.
 	Shape   *job.Shape
 	Joining *job.Joining
@@ -70,7 +72,7 @@ func (s *Store) save(tx *sql.Tx, r Record) error {
 	if err := saveJob(tx, r); err != nil {
 		return err
 	}
-	if err := saveShape(tx, r); err != nil {
+	if err := cmp.Or(saveShape(tx, r), saveTimeline(tx, r)); err != nil {
 		return err
 	}
 	for _, key := range r.RefusedKeys {
@@ -93,7 +95,8 @@ func (s *Store) save(tx *sql.Tx, r Record) error {
 		return err
 	}
 	if r.Withdrawal.Reopens {
-		if _, err := tx.Exec(`UPDATE jobs SET notes_json = json_remove(notes_json, '$.settled_study') WHERE id = ?`, r.Job.ID); err != nil {
+		if _, err := tx.Exec(`UPDATE jobs SET notes_json = json_set(json_remove(notes_json, '$.settled_study'), '$.settled_at', ?) WHERE id = ?`,
+			s.Now().Unix(), r.Job.ID); err != nil {
 			return err
 		}
 	}
@@ -114,13 +117,13 @@ func saveJob(tx *sql.Tx, r Record) error {
 		}
 	}
 	countRuns(j, r)
-	_, err = tx.Exec(`INSERT INTO jobs (id, name, sql_hash, engine, server, effects, reason, own_json, first_seen, last_seen,
-			runs, total_seconds, recent, resting, obstacle, varying)
-			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)
-		ON CONFLICT DO UPDATE SET (name, sql_hash, engine, effects, reason, own_json, last_seen, runs, total_seconds, recent, resting,
-			obstacle, varying) = (?2, ?3, ?4, ?6, ?7, ?8, ?10, ?11, ?12, ?13, ?14, ?15, ?16)`,
-		j.ID, j.Name, j.SQLHash, j.Engine, j.Server, j.Effects, j.Reason, asJSON(&j.Own), j.FirstSeen, j.LastSeen,
-		j.Runs, j.TotalSeconds, j.Times, j.Resting, j.Obstacle, j.Varying)
+	return writeJob(tx, j, unsent)
+}
+
+// writeJob stores a job that was read in this transaction. What comes from elsewhere does not stop it from being sent.
+func writeJob(tx *sql.Tx, j *job.Job, state int) error {
+	_, err := tx.Exec(`INSERT OR REPLACE INTO jobs (`+jobColumns+`, sent)
+		VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, min(?, coalesce((SELECT sent FROM jobs WHERE id = ?1), 2)))`, append(jobFields(j), state)...)
 	return err
 }
 
@@ -132,6 +135,9 @@ func saveSighting(tx *sql.Tx, j *job.Job, r Record) error {
 		}
 	}
 	engine := cmp.Or(r.Job.Engine, j.Engine) // only a run may have shown it
+	if !r.Job.Prospect.IsKnown && r.Job.Study == j.Study {
+		r.Job.Prospect = j.Prospect
+	}
 	j.Sighting, j.LastSeen = r.Job, r.SeenAt
 	j.Engine = engine
 	return saveCall(tx, j.ID, r.Call)

@@ -50,14 +50,14 @@ func (s *Store) Background(id, study string, limit int) ([]job.Run, error) {
 	return s.latestRuns(`job = ? AND study IN (?, '') AND purpose = ?`, limit, id, study, tune.Imported)
 }
 
-// RealRuns returns the latest tuned and control runs of a best, for tune.Review and tune.Saving.
+// RealRuns returns the latest tuned and control runs of a best, for tune.Review.
 func (s *Store) RealRuns(best *job.Best, limit int) ([]tune.RealRun, error) {
 	fields := func(r *job.Run) []any {
 		return []any{(*string)(&r.Kind), (*string)(&r.Status), &r.Seconds, &r.WaitSeconds, &r.MemoryMB, &r.MBSeconds}
 	}
 	runs, err := all(s.db, fields, `SELECT kind, status, seconds, wait_seconds, memory_mb, mb_seconds FROM history_config
 		WHERE job = ? AND id > ? AND best = ? AND (kind = 'tuned' AND status = 'ok' OR kind = 'control' AND status IN ('ok', 'failed'))
-		ORDER BY id DESC LIMIT ?`, best.Job, best.AfterRun, best.ID, limit)
+		ORDER BY started DESC, id DESC LIMIT ?`, best.Job, best.AfterRun, best.ID, limit)
 	slices.Reverse(runs)
 	return best.RealRuns(runs), err
 }

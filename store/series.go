@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"slices"
 
@@ -48,7 +49,6 @@ func absorb(tx *sql.Tx, head, id string) error {
 		return err
 	}
 	_, err = tx.Exec(`UPDATE jobs SET runs = runs + ?, total_seconds = total_seconds + ? WHERE id = ?;
-		UPDATE history_config SET job = ? WHERE job = ?; DELETE FROM calls WHERE job = ?; DELETE FROM shapes WHERE job = ?`,
-		gone.Runs, gone.TotalSeconds, head, head, id, id, id)
-	return err
+		UPDATE history_config SET job = ? WHERE job = ?`, gone.Runs, gone.TotalSeconds, head, head, id)
+	return cmp.Or(err, dropOrphans(tx, []string{id}))
 }

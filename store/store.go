@@ -115,7 +115,7 @@ func prepareFile(path string, peek bool) (fs.FileInfo, error) {
 
 // dataSource leaves out SQLite's own mutex, as database/sql gives a connection to one goroutine at a time.
 func dataSource(path string, wait time.Duration) string {
-	return fmt.Sprintf("file:%s?_busy_timeout=%d&_txlock=immediate&_synchronous=NORMAL&_mutex=no",
+	return fmt.Sprintf("file:%s?_busy_timeout=%d&_txlock=immediate&_synchronous=NORMAL&_mutex=no&_stmt_cache_size=32",
 		(&url.URL{Path: path}).EscapedPath(), wait.Milliseconds())
 }
 

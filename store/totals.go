@@ -44,31 +44,6 @@ func (s *Store) BestsInBrief() (map[string]BriefBest, error) {
 		FROM best_config WHERE withdrawn = 0`)
 }
 
-// EachOutline calls use once for each job that has runs. They come oldest first, with their times and
-// costs but not their ids, parameters or signs. use must not keep the slice or call the store.
-func (s *Store) EachOutline(use func(id string, runs []job.Run)) error {
-	fields := func(r *job.Run) []any {
-		return []any{
-			&r.Job, &r.Started, (*string)(&r.Kind), (*string)(&r.Status), (*string)(&r.Purpose), &r.Seconds, &r.WaitSeconds,
-			&r.MemoryMB, &r.MBSeconds, &r.Best, &r.Note,
-		}
-	}
-	var runs []job.Run
-	// A page holds one night's runs of many jobs. Sorting reads it once; the index would for each job.
-	err := each(s.db, fields, func(r job.Run) {
-		if len(runs) > 0 && r.Job != runs[0].Job {
-			use(runs[0].Job, runs)
-			runs = runs[:0]
-		}
-		runs = append(runs, r)
-	}, `SELECT job, started, kind, status, purpose, seconds, wait_seconds, memory_mb, mb_seconds, best, note
-		FROM history_config NOT INDEXED ORDER BY job, id`)
-	if err == nil && len(runs) > 0 {
-		use(runs[0].Job, runs)
-	}
-	return err
-}
-
 // Scripts returns the first bytes of each job's latest SQL, by job.
 func (s *Store) Scripts(bytes int) (map[string]string, error) {
 	type row struct{ job, script string }

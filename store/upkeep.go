@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -79,10 +80,10 @@ func (s *Store) Lock(name string) (unlock func(), err error) {
 	return func() { file.Close() }, nil
 }
 
-// Verify runs SQLite's integrity check.
+// Verify checks every page and record. Comparing each index with its table too would take several times as long.
 func (s *Store) Verify() error {
 	var verdict string
-	if err := s.db.QueryRow(`PRAGMA integrity_check(1)`).Scan(&verdict); err != nil || verdict == "ok" {
+	if err := s.db.QueryRow(`PRAGMA quick_check(1)`).Scan(&verdict); err != nil || verdict == "ok" {
 		return err
 	}
 	return errors.New(verdict)
@@ -101,11 +102,8 @@ func (s *Store) Prune(keep time.Duration, limit int) error {
 			return err
 		}
 		_, err = tx.Exec(`DELETE FROM jobs WHERE id IN (SELECT value FROM json_each(?)) AND NOT `+isKept+`
-				AND NOT EXISTS (SELECT 1 FROM history_config WHERE job = jobs.id);
-			DELETE FROM shapes WHERE job IN (SELECT value FROM json_each(?)) AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = shapes.job);
-			DELETE FROM calls WHERE job IN (SELECT value FROM json_each(?)) AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = calls.job)`,
-			asJSON(&jobs), asJSON(&jobs), asJSON(&jobs))
-		return err
+				AND NOT EXISTS (SELECT 1 FROM history_config WHERE job = jobs.id)`, asJSON(&jobs))
+		return cmp.Or(err, dropOrphans(tx, jobs))
 	})
 }
 

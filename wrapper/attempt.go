@@ -34,6 +34,9 @@ func (s *shim) execute() int {
 	if text, isNews := describePlan(s.plan); isNews && !s.in.Call.Silent {
 		s.sayOfJob("%s", text)
 	}
+	if s.store != nil {
+		defer s.store.MarkRunning(s.in.Job.ID)()
+	}
 	revokeWill := s.leaveWill()
 	first, err := s.firstAttempt()
 	if err != nil {

@@ -26,6 +26,9 @@ func (s *shim) record(record store.Record, engine string) error {
 	record.Job, record.Call, record.SeenAt = seen.Job, seen.Call, seen.SeenAt
 	record.Shape, record.Joining = seen.Shape, seen.Joining
 	record.Job.Engine = cmp.Or(record.Job.Engine, engine)
+	if len(record.Runs) > 0 {
+		record.Job.Prospect, record.Findings = search.Examine(s.in, record.Runs[0])
+	}
 	if err := s.save(record); err != nil {
 		return err
 	}

@@ -114,3 +114,13 @@ func dropPairs(list string, drop func(Setting) bool) string {
 		return slices.ContainsFunc(urlPairs(item), drop)
 	}), ";")
 }
+
+// User returns the one that Beeline connects as, if -n names it.
+func (a *Arguments) User() (user string) {
+	for _, o := range a.options {
+		if o.name == "-n" && len(o.values) > 0 {
+			user = o.values[0].text
+		}
+	}
+	return user
+}

@@ -27,6 +27,7 @@ const (
 func commands(env *environment) []*cli.Command {
 	return []*cli.Command{
 		initCommand(env), runCommand(env), explainCommand(env), jobsCommand(env), showCommand(env),
+		planCommand(env), statusCommand(env), syncCommand(env), forgetCommand(env),
 		sampleCommand(env), checkCommand(env), suggestCommand(env), observeCommand(env),
 		pinCommand(env), unpinCommand(env), modeCommand(env), objectiveCommand(env), vouchCommand(env), fallbackCommand(env),
 		importCommand(env), exportCommand(env), collectCommand(env), reportCommand(env),
@@ -42,7 +43,7 @@ func newApp(env *environment) *cli.App {
 		Description: `To begin:
    hive-advise init                  # then put the folder it prints first on PATH
    hive -f nightly.sql               # runs as ever, and is recorded
-   hive-advise sample --all          # finds and proves better parameters
+   hive-advise sample JOB            # finds and proves better parameters
    hive -f nightly.sql               # runs tuned`,
 		Commands:                  commands(env),
 		Flags:                     oneLineFlags(),

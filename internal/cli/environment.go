@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"hive-advise/internal/config"
+	"hive-advise/internal/fleet"
 	"hive-advise/internal/job"
 	"hive-advise/internal/manage"
 	"hive-advise/store"
@@ -51,6 +52,16 @@ func (env *environment) open() (*manage.Home, error) {
 		env.say("the store may still hold secrets from before the upgrade, and the next command tries again: %v", err)
 	}
 	return env.home, st.CatchUp(math.MaxInt)
+}
+
+// openFleet is open for a command that looks at every job.
+func (env *environment) openFleet() (*manage.Home, *fleet.Fleet, error) {
+	home, err := env.open()
+	if err != nil {
+		return nil, nil, err
+	}
+	f, err := fleet.Load(home.Config, home.Store)
+	return home, f, err
 }
 
 // openJob is open for a command whose first argument is a JOB, followed by from least to most others.

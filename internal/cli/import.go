@@ -97,7 +97,11 @@ func (env *environment) importBests(c *cli.Context, home *manage.Home, paths []s
 		env.say("the export holds no bests")
 	}
 	results, err := share.Import(home, all)
-	err = cmp.Or(err, env.print(c, results))
+	return env.settleBests(c, home, results, cmp.Or(err, env.print(c, results)))
+}
+
+// settleBests has Hive asked about the jobs whose best has come from elsewhere, unless there has been an error.
+func (env *environment) settleBests(c *cli.Context, home *manage.Home, results share.Results, err error) error {
 	for _, result := range results {
 		if result.Seen != nil && err == nil {
 			err = env.confirmTunable(c, home, result.Seen)

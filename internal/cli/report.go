@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"hive-advise/internal/report"
+	"hive-advise/internal/sample"
 )
 
 func reportCommand(env *environment) *cli.Command {
@@ -30,7 +31,7 @@ func runReport(env *environment, c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	gathered, err := report.Gather(home.Config, home.Store)
+	gathered, err := report.Gather(home.Config, home.Store, sample.Vet(home.Tuning, home.Store))
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"hive-advise/internal/call"
+	"hive-advise/internal/central"
 	"hive-advise/internal/hive"
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
@@ -23,27 +25,24 @@ func sampleCommand(env *environment) *cli.Command {
 		Aliases:   []string{"parameter_sampling"},
 		Usage:     "diagnose a job and prove a best, by running it on scratch copies and comparing its answers",
 		ArgsUsage: "--all | JOB[,JOB…] | -- hive ARGS…",
-		Flags: []cli.Flag{
+		Flags: append(limitFlags(),
 			jsonFlag(), commandFlag(), passwordFlag(),
-			&cli.IntFlag{Name: "rounds", Usage: "try up to `N` candidates for each job, searching on once its findings are used up", DefaultText: "only the findings"},
-			&cli.BoolFlag{Name: "all", Usage: "every job that can be sampled, those with the most to gain first"},
-			&cli.DurationFlag{Name: "budget", Usage: "stop after this `TIME`, such as 90m", DefaultText: "none"},
-			&cli.IntFlag{Name: "parallel", Value: 1, Usage: "sample `N` jobs at once"},
+			&cli.BoolFlag{Name: "all", Usage: "the jobs that plan chooses, those with the best return first"},
 			&cli.StringFlag{Name: "queue", Usage: "run the trials in this YARN `QUEUE`"},
 			&cli.StringFlag{Name: "scratch-database", Usage: "keep the copies in this existing `DATABASE` and create none"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "print each job's rewritten script and run nothing"},
-		},
+		),
 		Action: func(c *cli.Context) error { return runSample(env, c) },
 	}
 }
 
-func runSample(env *environment, c *cli.Context) error {
-	options := sample.Options{
-		Rounds: c.Int("rounds"), Budget: c.Duration("budget"), Parallel: c.Int("parallel"), Queue: c.String("queue"),
-		ScratchDatabase: c.String("scratch-database"), DryRun: c.Bool("dry-run"), All: c.Bool("all"),
+func runSample(env *environment, c *cli.Context) (err error) {
+	options := sample.Options{Queue: c.String("queue"), ScratchDatabase: c.String("scratch-database"), DryRun: c.Bool("dry-run")}
+	if options.Limits, err = readLimits(c); err != nil {
+		return err
 	}
-	if c.IsSet("rounds") && options.Rounds < 1 || options.Parallel < 1 || options.Budget < 0 {
-		return usageError(c, "--rounds, --parallel and --budget must be above 0")
+	if !c.Bool("all") && (c.IsSet("limit") || c.IsSet("match") || c.IsSet("exclude")) {
+		return usageError(c, "--limit, --match and --exclude go with --all")
 	}
 	home, targets, err := env.sampleTargets(c)
 	if err != nil {
@@ -55,11 +54,29 @@ func runSample(env *environment, c *cli.Context) error {
 	}
 	ctx, stop := interruptible(c)
 	defer stop()
+	if home.Config.Central != "" && !options.DryRun {
+		finish, err := central.Join(ctx, home, sampler)
+		if err != nil && c.Bool("all") {
+			return fmt.Errorf("%w; nothing is sampled, as another gateway may have done so", err)
+		} else if err != nil {
+			env.say("%v; sampling all the same", err)
+		}
+		defer func() {
+			if err := finish(); err != nil {
+				env.say("%v", err)
+			}
+		}()
+	}
+	if c.Bool("all") {
+		if targets, err = sampler.Planned(options.Limits); err != nil {
+			return err
+		}
+	}
 	results, err := sampler.Sample(ctx, targets, options)
 	if results != nil {
 		err = errors.Join(err, env.print(c, results))
 	}
-	if err == nil && results.Failed(options.All) {
+	if err == nil && results.Failed(c.Bool("all")) {
 		return cli.Exit("", exitFailure)
 	}
 	return err

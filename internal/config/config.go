@@ -26,22 +26,28 @@ type Config struct {
 	File  string         // "" if there is none
 	Lines map[string]int // where File sets each setting
 
-	Identification   string
-	Mode             job.Mode
-	Objective        string
-	MaxCost          float64
-	Client           string
-	KeepDays         float64
-	DecisionLog      string
-	SampleQueue      string
-	ScratchDatabase  string
-	SampleArguments  string
-	HistorySources   []string
-	HistorySince     string
-	HistoryUntil     string
-	ResourceManagers []string
-	CAFile           string
-	HTTPUser         string
+	Identification      string
+	Mode                job.Mode
+	Objective           string
+	MaxCost             float64
+	Client              string
+	KeepDays            float64
+	DecisionLog         string
+	SampleQueue         string
+	ScratchDatabase     string
+	SampleArguments     string
+	HistorySources      []string
+	HistorySince        string
+	HistoryUntil        string
+	ResourceManagers    []string
+	CAFile              string
+	HTTPUser            string
+	PaybackDays         float64
+	Price               float64
+	Currency            string
+	Central             string
+	CentralPasswordFile string
+	syncSQL             string
 
 	// DefaultTuning is the text of the built-in tuning.yml.
 	DefaultTuning []byte
@@ -53,6 +59,7 @@ type Setting struct {
 	text    *string
 	choices []string
 	number  *float64
+	least   float64 // of the number
 	list    *[]string
 }
 
@@ -62,9 +69,9 @@ func (c *Config) Settings() []Setting {
 		{Name: "identification_type", text: &c.Identification, choices: []string{"auto", "session_id", "sql_hash"}},
 		{Name: "mode", text: (*string)(&c.Mode), choices: []string{"observe", "apply", "learn"}},
 		{Name: "objective", text: &c.Objective, choices: []string{"time", "cost"}},
-		{Name: "max_cost", number: &c.MaxCost},
+		{Name: "max_cost", number: &c.MaxCost, least: 1},
 		{Name: "client", text: &c.Client, choices: []string{"auto", "cli", "beeline"}},
-		{Name: "keep_days", number: &c.KeepDays},
+		{Name: "keep_days", number: &c.KeepDays, least: 1},
 		{Name: "decision_log", text: &c.DecisionLog},
 		{Name: "sample_queue", text: &c.SampleQueue},
 		{Name: "scratch_database", text: &c.ScratchDatabase},
@@ -75,6 +82,12 @@ func (c *Config) Settings() []Setting {
 		{Name: "resource_managers", list: &c.ResourceManagers},
 		{Name: "ca_file", text: &c.CAFile},
 		{Name: "http_user", text: &c.HTTPUser},
+		{Name: "payback_days", number: &c.PaybackDays, least: 1},
+		{Name: "price_per_gb_hour", number: &c.Price},
+		{Name: "currency", text: &c.Currency},
+		{Name: "central", text: &c.Central},
+		{Name: "central_password_file", text: &c.CentralPasswordFile},
+		{Name: "sync_sql", text: &c.syncSQL, choices: []string{"true", "false"}},
 	}
 }
 
@@ -100,8 +113,8 @@ func (s Setting) set(node *yaml.Node) error {
 		*s.list = strings.FieldsFunc(node.Value, func(r rune) bool { return r == ',' || r == ' ' })
 	case s.number != nil:
 		number, err := strconv.ParseFloat(strings.TrimSpace(node.Value), 64)
-		if err != nil || !(number >= 1 && number <= 1e5) {
-			return fmt.Errorf("%q is not a number from 1 to 100000", node.Value)
+		if err != nil || !(number >= s.least && number <= 1e5) {
+			return fmt.Errorf("%q is not a number from %g to 100000", node.Value, s.least)
 		}
 		*s.number = number
 	case s.choices != nil:
@@ -119,6 +132,7 @@ func Defaults(defaultTuning []byte) *Config {
 	return &Config{
 		Paths: FindPaths(), DefaultTuning: defaultTuning,
 		Identification: "auto", Mode: job.ApplyMode, Objective: "time", MaxCost: 2, Client: "auto", KeepDays: 400,
+		PaybackDays: 60, Currency: "USD", syncSQL: "false",
 	}
 }
 
@@ -133,7 +147,7 @@ func Load(defaultTuning []byte) (*Config, error) {
 	if err := c.Parse(text); err != nil {
 		return c, fmt.Errorf("%s: %w", path, err)
 	}
-	c.DecisionLog, c.CAFile = c.locate(c.DecisionLog), c.locate(c.CAFile)
+	c.DecisionLog, c.CAFile, c.CentralPasswordFile = c.locate(c.DecisionLog), c.locate(c.CAFile), c.locate(c.CentralPasswordFile)
 	return c, nil
 }
 
@@ -205,6 +219,9 @@ func withTabHint(err error, text []byte) error {
 
 // Keep returns how long history is kept.
 func (c *Config) Keep() time.Duration { return time.Duration(c.KeepDays * 24 * float64(time.Hour)) }
+
+// SyncsSQL reports whether sync sends and takes jobs' calls.
+func (c *Config) SyncsSQL() bool { return c.syncSQL == "true" }
 
 // Disabled reports whether HIVE_ADVISE_DISABLE is on.
 func Disabled() bool {

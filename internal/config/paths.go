@@ -10,6 +10,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -130,4 +131,11 @@ func isPrivateGroup(id uint32) bool {
 	}
 	group, err := user.LookupGroupId(strconv.Itoa(int(id)))
 	return err == nil && group.Name == me.Username
+}
+
+// ReadPassword returns the first line of a file.
+func ReadPassword(path string) (string, error) {
+	text, err := os.ReadFile(path)
+	password, _, _ := strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
+	return strings.TrimSuffix(password, "\r"), err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -36,6 +37,17 @@ func Duration(seconds float64) string {
 	}
 	return fmt.Sprintf("%.1f h", seconds/3600)
 }
+
+// MemoryTime writes MB-seconds in the unit that suits them.
+func MemoryTime(mbSeconds float64) string {
+	if seconds := mbSeconds / 1024; max(seconds, -seconds) < 360 {
+		return fmt.Sprintf("%.0f GB×s", seconds)
+	}
+	return fmt.Sprintf("%.1f GB×h", mbSeconds/1024/3600)
+}
+
+// Minute writes a time in the local zone.
+func Minute(unix int64) string { return time.Unix(unix, 0).Format("2006-01-02 15:04") }
 
 // Plot draws values as a row of bars that start at zero.
 func Plot(values []float64) string {

@@ -13,6 +13,7 @@ import (
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
+	"hive-advise/internal/search"
 	"hive-advise/internal/secret"
 	"hive-advise/internal/tune"
 	"hive-advise/store"
@@ -22,9 +23,6 @@ const (
 	// A shim waits only briefly for the store, so each transaction is short and a pause follows it.
 	batchSize  = 50
 	batchPause = 5 * time.Millisecond
-
-	// clockSlack is how far a cluster's clock and a gateway's may differ, in seconds.
-	clockSlack = 1
 )
 
 func (im *importer) save(ctx context.Context, jobs []*group) error {
@@ -88,13 +86,14 @@ func (im *importer) records(j *group) ([]store.Record, error) {
 		record.Runs = []*job.Run{im.run(in, m)}
 		records = append(records, record)
 	}
+	if n := len(records); n > 0 {
+		records[n-1].Job.Prospect, records[n-1].Findings = search.Examine(in, records[n-1].Runs[0])
+	}
 	return records, err
 }
 
 func (m member) isDuring(run job.Run) bool {
-	middle := float64(m.start().UnixMilli()+m.end().UnixMilli()) / 2000
-	// A run's start is stored rounded down.
-	return middle >= float64(run.Started)-clockSlack && middle <= float64(run.Started+1)+run.Seconds+clockSlack
+	return run.Spans(float64(m.start().UnixMilli()+m.end().UnixMilli()) / 2000)
 }
 
 // describe returns the job as its runs are to be measured against, and the record that they are

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -197,6 +198,10 @@ func (in *Intake) Record(at time.Time) store.Record {
 	record := store.Record{Job: in.Job.Sighting, SeenAt: at.Unix()}
 	if in.Call != nil {
 		record.Job.Obstacle, record.Joining = in.Obstacle(), in.joining
+		record.Job.Traits = job.Traits{Study: in.Study(), Queue: in.Call.Scrub(in.Queue())}
+		if in.Dir != "" { // history does not say
+			record.Job.User = cmp.Or(in.Call.User(), os.Getenv("USER"), os.Getenv("LOGNAME"), "uid "+strconv.Itoa(os.Getuid()))
+		}
 		if in.Job.Runs == 0 {
 			record.Shape = in.identity.Shape
 		}

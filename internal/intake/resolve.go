@@ -33,10 +33,12 @@ func (in *Intake) joinSeries(st *store.Store) error {
 	if err != nil {
 		return err
 	}
-	if in.joining = in.identity.Shape.Join(relatives, st.Now(), in.identity.LooksMadeUp); in.joining == nil || in.joining.HasEnded {
+	joining := in.identity.Shape.Join(relatives, st.Now(), in.identity.LooksMadeUp)
+	if joining == nil || joining.HasEnded {
+		in.joining = joining
 		return nil
 	}
-	head, err := st.Job(in.joining.Head)
+	head, err := st.Job(joining.Head)
 	if head == nil {
 		return err
 	}
@@ -60,6 +62,7 @@ func (in *Intake) joinSeries(st *store.Store) error {
 		}
 		steps[i] = own
 	}
+	in.joining = joining
 	in.assume(identify.Job{ID: head.ID, SQLHash: head.SQLHash, Steps: steps})
 	return nil
 }

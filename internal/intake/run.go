@@ -32,6 +32,15 @@ func (in *Intake) Obstacle() string {
 	return in.Call.Scrub(display.Reason(subject.Reach().Obstacle(), in.Job.ID))
 }
 
+// Queue returns the YARN queue that the call runs in.
+func (in *Intake) Queue() string {
+	queue, _ := in.Scope.Explicit(params.MRQueue)
+	if own, _ := in.Scope.Explicit(params.TezQueue); in.Scope.Engine == params.Tez {
+		queue = cmp.Or(own, queue)
+	}
+	return cmp.Or(queue, "default")
+}
+
 // Session returns a way to run scripts of our own where the call runs.
 func (in *Intake) Session() hive.Session {
 	return hive.Session{Install: in.Install, Call: in.Call, Dir: in.Dir}
@@ -50,7 +59,7 @@ func (in *Intake) HasSucceeded(outcome hive.Outcome) bool {
 // Fill completes a run of this call, which has its steps, from its outcome.
 func (in *Intake) Fill(cfg *config.Config, run *job.Run, outcome hive.Outcome) {
 	run.Seconds, run.Signs = outcome.Seconds, outcome.Signs
-	run.MemoryMB = in.memory(run)
+	run.MemoryMB = in.Memory(run)
 	switch {
 	case in.HasSucceeded(outcome):
 		run.Status = tune.OK
@@ -66,8 +75,8 @@ func (in *Intake) Fill(cfg *config.Config, run *job.Run, outcome hive.Outcome) {
 	}
 }
 
-// memory estimates the megabytes that a run held. Each step counts by its time, or equally if that is not known.
-func (in *Intake) memory(run *job.Run) float64 {
+// Memory estimates the megabytes that a run held. Each step counts by its time, or equally if that is not known.
+func (in *Intake) Memory(run *job.Run) float64 {
 	seconds := make(map[job.StepID]float64, len(run.Steps))
 	for _, step := range run.Steps {
 		seconds[step.Step] = step.Seconds

@@ -38,6 +38,19 @@ type Best struct {
 	AfterRun int64 `json:"-"`
 	// Struck is the job's count of runs when a run with this best last hung or was killed, or 0.
 	Struck int `json:"-"`
+	// Origin is its name in every store, once it has been sent to any.
+	Origin string `json:"-"`
+}
+
+// Unpinned is why a pin ends when its user removes it.
+const Unpinned = "unpinned"
+
+// Outranks says which of two bests from different gateways stands: a pin, or else the later.
+func (b *Best) Outranks(other *Best) bool {
+	if (b.Source == Pinned) != (other.Source == Pinned) {
+		return b.Source == Pinned
+	}
+	return b.Created > other.Created || b.Created == other.Created && b.Origin > other.Origin
 }
 
 // Patch returns the values that the best changes.

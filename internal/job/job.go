@@ -25,6 +25,7 @@ type Sighting struct {
 	// Obstacle says why no step of the call could be finished after a failure, or is "".
 	Obstacle string
 	Baseline
+	Traits
 }
 
 // Baseline is the caller's own tunable values. A best holds for one baseline.
@@ -86,6 +87,12 @@ type Notes struct {
 	UnstableSQL string `json:"unstable_sql,omitempty"`
 	// SettledStudy is the study whose search has stopped by itself.
 	SettledStudy string `json:"settled_study,omitempty"`
+	// Tried is what a trial of TriedStudy promised, where sampling went no further.
+	Tried      Prospect `json:"tried,omitzero"`
+	TriedStudy string   `json:"tried_study,omitempty"`
+	// These say when the check, and the last three, were made, so that gateways agree on the latest.
+	CheckedAt int64 `json:"checked_at,omitempty"`
+	SettledAt int64 `json:"settled_at,omitempty"`
 }
 
 // Room is a part of a cluster. It is zero if it is not known.

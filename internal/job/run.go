@@ -1,6 +1,8 @@
 package job
 
 import (
+	"slices"
+
 	"hive-advise/internal/params"
 	"hive-advise/internal/tune"
 )
@@ -115,6 +117,24 @@ type StepRun struct {
 
 // IsPartial reports whether the run only finished what another had begun, so that its time is not the job's.
 func (r *Run) IsPartial() bool { return r.Kind == Fallback && r.Purpose == "" }
+
+// IsFinished reports whether the run is of a known kind, has ended, and has figures that can be added up.
+func (r *Run) IsFinished() bool {
+	const tooMuch = 1e15
+	return slices.Contains([]Kind{Original, Tuned, Control, Fallback, Learn, Sample, SetUp, Suggest, Imported}, r.Kind) &&
+		slices.Contains([]tune.Status{tune.OK, tune.Failed, tune.TimedOut, tune.Wrong, Cancelled, Discarded}, r.Status) &&
+		min(r.Seconds, r.WaitSeconds, r.MemoryMB, r.MBSeconds) >= 0 && max(r.Seconds, r.WaitSeconds, r.MemoryMB, r.MBSeconds) < tooMuch
+}
+
+// Middle returns the time at which half of the run was over.
+func (r *Run) Middle() float64 { return float64(r.Started) + r.Seconds/2 }
+
+// Spans reports whether a time on a cluster's clock falls within the run.
+func (r *Run) Spans(at float64) bool {
+	// The two clocks may differ a little, and a run's start is stored rounded down.
+	const slack = 1
+	return at >= float64(r.Started)-slack && at <= float64(r.Started+1)+r.Seconds+slack
+}
 
 // Load returns how many tasks ran at once. Where Hive did not show that, one is taken to have run throughout.
 func (r *Run) Load() params.Load {

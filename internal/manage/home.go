@@ -2,6 +2,8 @@
 package manage
 
 import (
+	"fmt"
+
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
 	"hive-advise/internal/intake"
@@ -42,7 +44,26 @@ func (h *Home) Unpin(j *job.Job) (bool, error) {
 	if err != nil || best == nil || best.Source != job.Pinned {
 		return false, err
 	}
-	return true, h.Store.Withdraw(job.Withdrawal{Best: best.ID, Why: "unpinned"})
+	return true, h.Store.Withdraw(job.Withdrawal{Best: best.ID, Why: job.Unpinned})
+}
+
+// Forget deletes a job, unless a sampler has it or has left scratch space that only its call can reach.
+func (h *Home) Forget(j *job.Job) error {
+	unlock, err := h.Store.Lock(j.ID)
+	if err != nil {
+		return fmt.Errorf("job %s may be being sampled (%w); try again when that has ended", j.ID, err)
+	}
+	defer unlock()
+	ledger, err := h.Store.Scratches()
+	for _, entry := range ledger {
+		if entry.Job == j.ID {
+			return fmt.Errorf("job %s still has scratch space in Hive; `hive-advise sample --all --budget 1m` removes that first", j.ID)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return h.Store.Forget(j.ID)
 }
 
 // NeedsCheck reports whether Hive has yet to be asked about a job: about the tables that it writes,

@@ -45,3 +45,9 @@ func (s *Scope) Undo(key string) (value string, known bool) {
 	}
 	return value, s.knows(key)
 }
+
+// The keys that choose a YARN queue.
+const (
+	TezQueue = "tez.queue.name"
+	MRQueue  = "mapreduce.job.queuename"
+)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"hive-advise/internal/config"
+	"hive-advise/internal/job"
 	"hive-advise/internal/storetest"
 )
 
@@ -45,7 +46,7 @@ func BenchmarkLargeStore(b *testing.B) {
 		return err
 	})
 	measure("report", func() error {
-		r, err := Gather(cfg, st)
+		r, err := Gather(cfg, st, func(*job.Job) string { return "" })
 		if err != nil {
 			return err
 		}

@@ -1,18 +1,18 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
+	"hive-advise/internal/fleet"
 	"hive-advise/internal/hiveql"
 	"hive-advise/internal/job"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/tune"
+	"hive-advise/store"
 )
 
 // Limits that keep the page quick to open. The figures cover every run regardless.
@@ -31,9 +31,13 @@ type history struct {
 	Engine   string         `json:"engine,omitempty"`
 	Withheld string         `json:"withheld,omitempty"`
 	Bests    []chapter      `json:"bests,omitempty"` // newest first
-	Plot     plot           `json:"plot"`
-	SQL      string         `json:"sql,omitempty"`
-	SQLIsCut bool           `json:"sql_is_cut,omitempty"`
+	User     string         `json:"user,omitempty"`
+	Queue    string         `json:"queue,omitempty"`
+	Plan     string         `json:"plan"` // why sample --all takes it, or not
+	store.Timeline
+	Plot     plot   `json:"plot"`
+	SQL      string `json:"sql,omitempty"`
+	SQLIsCut bool   `json:"sql_is_cut,omitempty"`
 }
 
 // chapter is a best: what it changed, why it was chosen and why it ended.
@@ -49,6 +53,7 @@ type chapter struct {
 
 type change struct {
 	Key  string `json:"key"`
+	Line int    `json:"line,omitempty"` // of its step
 	From string `json:"from,omitempty"` // "" if the call leaves it to the cluster
 	To   string `json:"to"`
 	Why  string `json:"why,omitempty"`
@@ -62,21 +67,20 @@ type plot struct {
 	Marks string `json:"marks"`
 }
 
-func newHistory(cfg *config.Config, j *job.Job, bests []job.Best) history {
-	h := history{Mode: policy.Mode(j, cfg.Mode), Engine: j.Engine, Plot: newPlot(nil)}
-	h.Effects, h.Reason = policy.Effects(j)
-	if standing(bests) != nil {
-		h.Withheld = whyWithheld(cfg, j)
+func newHistory(cfg *config.Config, m *fleet.Member) history {
+	h := history{Mode: policy.Mode(m.Job, cfg.Mode), Engine: m.Engine, User: m.User, Queue: m.Queue, Plot: newPlot(m.Runs)}
+	h.Effects, h.Reason = policy.Effects(m.Job)
+	if m.Standing() != nil {
+		h.Withheld = whyWithheld(cfg, m.Job)
 	}
-	for _, best := range slices.Backward(bests) {
+	for _, best := range slices.Backward(m.Bests) {
 		h.Bests = append(h.Bests, newChapter(&best))
 	}
 	return h
 }
 
-func (h history) withSQL(script string, limit int) history {
+func (h *history) addSQL(script string, limit int) {
 	h.SQL, h.SQLIsCut = call.MaskedSQL(script[:min(len(script), limit)]), len(script) > limit
-	return h
 }
 
 func newChapter(best *job.Best) chapter {
@@ -89,10 +93,7 @@ func newChapter(best *job.Best) chapter {
 	}
 	for _, step := range append([]job.StepPatch{{Params: best.Params}}, best.Steps...) {
 		for _, key := range step.Params.Keys() {
-			next := change{Key: key, From: best.Own[key], To: step.Params[key]}
-			if step.Line > 0 {
-				next.Key += fmt.Sprintf(" (line %d)", step.Line)
-			}
+			next := change{Key: key, From: best.Own[key], To: step.Params[key], Line: step.Line}
 			for _, reason := range best.Reasons {
 				if reason.Params[key] != "" && (step.Step == "" || reason.Step == step.Step) {
 					next.Why = reason.Evidence
@@ -105,17 +106,15 @@ func newChapter(best *job.Best) chapter {
 }
 
 func newPlot(runs []job.Run) plot {
-	// Imported runs are stored after runs that started later.
-	runs = slices.DeleteFunc(slices.Clone(runs), func(r job.Run) bool { return r.Status == tune.Running })
-	slices.SortStableFunc(runs, func(a, b job.Run) int { return cmp.Compare(a.Started, b.Started) })
 	runs = runs[max(0, len(runs)-plottedRuns):]
-	p := plot{Gaps: make([]int64, len(runs)), Seconds: make([]float64, len(runs))}
+	p := plot{Gaps: make([]int64, 0, len(runs)), Seconds: make([]float64, 0, len(runs))}
 	var marks strings.Builder
 	var before int64
 	for i := range runs {
-		run := &runs[i]
-		p.Gaps[i], p.Seconds[i], before = run.Started-before, math.Round(run.Seconds*100)/100, run.Started
-		marks.WriteString(mark(run))
+		if run := &runs[i]; run.Status != tune.Running && run.Kind != job.SetUp {
+			p.Gaps, p.Seconds, before = append(p.Gaps, run.Started-before), append(p.Seconds, math.Round(run.Seconds*100)/100), run.Started
+			marks.WriteString(mark(run))
+		}
 	}
 	p.Marks = marks.String()
 	return p

@@ -25,6 +25,10 @@ var (
 	plotJS string
 	//go:embed page/job.js
 	jobJS string
+	//go:embed page/steps.js
+	stepsJS string
+	//go:embed page/fleet.js
+	fleetJS string
 	//go:embed page/page.js
 	pageJS string
 )
@@ -32,7 +36,7 @@ var (
 // WriteHTML writes the page. Users' text reaches it only as JSON with < escaped, which the script
 // turns into text nodes; and its policy lets nothing else run or load.
 func (r *Report) WriteHTML(w io.Writer) error {
-	script := formatJS + plotJS + jobJS + pageJS
+	script := formatJS + plotJS + stepsJS + jobJS + fleetJS + pageJS
 	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", sourceHash(pageCSS), sourceHash(script))
 	page := strings.NewReplacer("{{policy}}", policy, "/*style*/", pageCSS, "/*script*/", script).Replace(pageHTML)
 	before, after, _ := strings.Cut(page, "{{data}}")
@@ -54,18 +58,20 @@ func sourceHash(source string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// Save writes the page to a file that only its owner can read, as it holds SQL. An older file is
-// replaced whole, so its wider permissions go with it.
-func (r *Report) Save(path string) error {
+// Save writes the page to a file that only its owner can read, as it holds SQL.
+func (r *Report) Save(path string) error { return Replace(path, 0o600, r.WriteHTML) }
+
+// Replace writes a file in one step. An older one is replaced whole, so its permissions go with it.
+func Replace(path string, mode os.FileMode, write func(io.Writer) error) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file; give --output a file's name, or - for stdout", path)
+		return fmt.Errorf("%s is not a regular file; give a file's name, or - for stdout", path)
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".hive-advise-report-*")
+	file, err := os.CreateTemp(filepath.Dir(path), ".hive-advise-*")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	defer os.Remove(file.Name())
-	if err := errors.Join(r.WriteHTML(file), file.Close()); err != nil {
+	if err := errors.Join(write(file), file.Chmod(mode), file.Close()); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return os.Rename(file.Name(), path)

@@ -70,6 +70,7 @@ func expect(t *testing.T, body string, patterns ...string) {
 // listed counts the rows of the table of jobs.
 func listed(body string) int {
 	_, jobs, _ := strings.Cut(body, `id="jobs"`)
+	jobs, _, _ = strings.Cut(jobs, "</section>")
 	return strings.Count(jobs, `href="#job=`)
 }
 
@@ -77,8 +78,8 @@ func TestPageInChromium(t *testing.T) {
 	st := storetest.Open(t, storetest.Size{Jobs: 200, Runs: 8000})
 	t.Run("overview", func(t *testing.T) {
 		body := browse(t, st, "", "")
-		expect(t, body, `<main id="overview">`, `Memory saved, net \(estimated\)`, `Spent on 960 sampling trials`, `>80 of 200<`,
-			`No control run yet for 640 tuned runs`, `20 regressions and 20 fallbacks`, `Might save a month`, `Show more \(150 left\)`)
+		expect(t, body, `<main id="overview">`, `Memory saved, net \(estimated\)`, `>960 sampling runs<`, `>80<span class="margin">of 200<`, `class="curve"`, `>finance<`, `>nightly<`,
+			`20 regressions and 20 fallbacks`, `Saves a month`, `Show more \(150 left\)`)
 		if listed(body) != 50 {
 			t.Errorf("%d jobs are listed", listed(body))
 		}
@@ -91,7 +92,7 @@ func TestPageInChromium(t *testing.T) {
 	t.Run("find, filter and sort", func(t *testing.T) {
 		body := browse(t, st, "#find=REFUNDS", `byId('state').value = 'pinned'; byId('state').dispatchEvent(new Event('change'));
 			document.querySelector('#jobs th button').click()`)
-		expect(t, body, `aria-sort="descending"><button>Runs<`, `no control run`)
+		expect(t, body, `aria-sort="descending"><button>Runs<`)
 		if listed(body) != 3 {
 			t.Errorf("%d jobs are listed", listed(body))
 		}
@@ -99,12 +100,12 @@ func TestPageInChromium(t *testing.T) {
 	t.Run("a job", func(t *testing.T) {
 		body := browse(t, st, "#find=sessions_daily_142", `document.querySelector('#jobs a').click()`)
 		expect(t, body, `<main id="overview" hidden`, `<h1>sessions_daily_142`, `The latest 40 runs`, `class="run control"`, `>best withdrawn<`,
-			`hive.exec.reducers.bytes.per.reducer.*?400 tasks.*?hive.tez.container.size.*?4096.*?2048`, `Withdrawn on .*OutOfMemoryError`, `<pre>INSERT OVERWRITE`)
+			`class="timeline after".*?many-tasks`, `hive.exec.reducers.bytes.per.reducer.*?400 tasks.*?hive.tez.container.size.*?4096.*?2048`, `Withdrawn on .*OutOfMemoryError`, `<pre>INSERT OVERWRITE`)
 	})
 }
 
 func TestEmptyPageInChromium(t *testing.T) {
-	expect(t, browse(t, storetest.Open(t, storetest.Size{}), "#job=gone", ""), `<main id="overview">`, `Not measured yet`, `No job is known yet`)
+	expect(t, browse(t, storetest.Open(t, storetest.Size{}), "#job=gone", ""), `<main id="overview">`, `Nothing has been spent or saved yet`, `No job is known yet`)
 }
 
 func TestUsersTextStaysTextInChromium(t *testing.T) {
@@ -112,6 +113,9 @@ func TestUsersTextStaysTextInChromium(t *testing.T) {
 	addJob(t, st, markup, "select `"+markup+"`") // quoted, or part of it is a comment, which the page leaves out
 	body, escaped := browse(t, st, "#job=abc", ""), regexp.QuoteMeta(html.EscapeString(markup))
 	expect(t, body, `<h1>`+escaped, "<pre>select `"+escaped, `ended after 1.0 s \(`+escaped)
+	if body += browse(t, st, "", ""); strings.Count(body, "<td class=\"name\">"+html.EscapeString(markup)) != 2 {
+		t.Error("the user and the queue are not shown as text")
+	}
 	if strings.Contains(body, "</h6>") {
 		t.Error("a name became markup")
 	}

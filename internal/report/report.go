@@ -2,12 +2,14 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"time"
 
 	"hive-advise/internal/config"
+	"hive-advise/internal/fleet"
 	"hive-advise/internal/job"
 	"hive-advise/internal/policy"
-	"hive-advise/internal/sample"
 	"hive-advise/store"
 )
 
@@ -15,11 +17,32 @@ import (
 type Report struct {
 	Generated int64 `json:"generated"`
 	Since     int64 `json:"since"` // the oldest run's start, or 0
-	Savings
-	Setbacks []Setback `json:"setbacks"` // newest first
-	Jobs     []Account `json:"jobs"`     // those that have taken the most time first
+	fleet.Ledger
+	Currency string `json:"currency,omitempty"` // if there is a price
+	// Days holds what each day has added to the net, for those that have.
+	Days     []Day         `json:"days"`
+	Users    []Group       `json:"users"`
+	Queues   []Group       `json:"queues"`
+	Alerts   []fleet.Alert `json:"alerts"`
+	Next     fleet.Plan    `json:"next"`     // the first jobs that sample --all would take
+	Setbacks []Setback     `json:"setbacks"` // newest first
+	Jobs     []Account     `json:"jobs"`     // those that have taken the most time first
 
 	histories []history // one for each of Jobs
+}
+
+// Day is one day in local time.
+type Day struct {
+	Start     int64   `json:"start"`
+	Seconds   float64 `json:"seconds"`
+	MBSeconds float64 `json:"mb_seconds"`
+}
+
+// Group is the jobs whose latest call had one user, or one queue.
+type Group struct {
+	Name string `json:"name"`
+	Jobs int    `json:"jobs"`
+	fleet.Ledger
 }
 
 // Account is one job in the report.
@@ -29,69 +52,115 @@ type Account struct {
 	State        policy.State `json:"state"`
 	RunCount     int          `json:"run_count"`
 	TotalSeconds float64      `json:"total_seconds"`
-	// Prospect is a guess at the seconds that sampling could save in a month. It orders sample --all.
+	// Prospect is the seconds that the plan expects sampling to save in a month.
 	Prospect float64 `json:"prospect_seconds"`
-	Savings
+	fleet.Ledger
+}
+
+const nextJobs = 100
+
+// gatherer adds the jobs to a report, one at a time.
+type gatherer struct {
+	*Report
+	fleet         *fleet.Fleet
+	status        *fleet.Status
+	prices        []fleet.Price
+	days          map[int64]*Day
+	offset        int64 // of local time
+	users, queues map[string]*Group
 }
 
 // Gather reads the whole store, holding one job's runs at a time.
-func Gather(cfg *config.Config, st *store.Store) (*Report, error) {
-	jobs, err := st.JobsInBrief()
+func Gather(cfg *config.Config, st *store.Store, vet fleet.Vet) (*Report, error) {
+	f, err := fleet.Load(cfg, st)
 	if err != nil {
 		return nil, err
 	}
-	allBests, err := st.AllBests()
-	if err != nil {
+	count := len(f.Jobs)
+	_, offset := time.Unix(f.Now, 0).Zone()
+	g := &gatherer{
+		Report: &Report{Generated: f.Now, Setbacks: []Setback{}, Days: []Day{}, Jobs: make([]Account, count), histories: make([]history, count)},
+		fleet:  f, status: f.NewStatus(24 * time.Hour), prices: make([]fleet.Price, count), offset: int64(offset),
+		days: map[int64]*Day{}, users: map[string]*Group{}, queues: map[string]*Group{},
+	}
+	if err := f.Each(g.add); err != nil {
 		return nil, err
 	}
-	bests := map[string][]job.Best{}
-	for _, best := range allBests {
-		bests[best.Job] = append(bests[best.Job], best)
+	g.finish(vet)
+	return g.Report, g.addDetails(st)
+}
+
+func (g *gatherer) add(place int, m *fleet.Member) {
+	cfg, ledger := g.fleet.Config, m.Ledger(g.fleet.Config.Price, g.addToDay)
+	g.Add(ledger)
+	g.status.Check(m, ledger)
+	addToGroup(g.users, m.User, ledger)
+	addToGroup(g.queues, m.Queue, ledger)
+	account := Account{Job: m.ID, Name: m.Name, State: policy.StateOf(m.Job, cfg.Mode, m.Standing()), RunCount: m.Job.Runs, TotalSeconds: m.TotalSeconds, Ledger: ledger}
+	if g.prices[place] = g.fleet.Price(m, fleet.Limits{}); g.prices[place].Chosen {
+		account.Prospect = g.prices[place].MonthlySaving()
 	}
-	scripts, err := st.Scripts(sqlLimit(len(jobs)) + 1)
-	if err != nil {
-		return nil, err
+	g.Jobs[place], g.histories[place] = account, newHistory(cfg, m)
+	g.histories[place].Plan = g.prices[place].Reason
+	g.Setbacks = append(g.Setbacks, setbacks(m)...)
+	if at := slices.IndexFunc(m.Runs, func(r job.Run) bool { return r.Started > 0 }); at >= 0 {
+		g.Since = min(cmp.Or(g.Since, m.Runs[at].Started), m.Runs[at].Started)
 	}
-	r := &Report{Generated: st.Now().Unix(), Setbacks: []Setback{}, Jobs: make([]Account, len(jobs)), histories: make([]history, len(jobs))}
-	places := make(map[string]int, len(jobs))
-	for i := range jobs {
-		j := &jobs[i]
-		places[j.ID] = i
-		r.Jobs[i] = newAccount(cfg, j, standing(bests[j.ID]))
-		r.histories[i] = newHistory(cfg, j, bests[j.ID]).withSQL(scripts[j.ID], sqlLimit(len(jobs)))
+}
+
+func (g *gatherer) addToDay(at int64, net fleet.Amount) {
+	const seconds = 24 * 60 * 60
+	start := (at+g.offset)/seconds*seconds - g.offset
+	day := g.days[start]
+	if day == nil {
+		day = &Day{Start: start}
+		g.days[start] = day
 	}
-	err = st.EachOutline(func(id string, runs []job.Run) {
-		// A job that has come since the list was read is left for the next report.
-		if i, listed := places[id]; listed {
-			r.addRuns(i, &jobs[i], runs, bests[id])
-		}
+	day.Seconds, day.MBSeconds = day.Seconds+net.Seconds, day.MBSeconds+net.MBSeconds
+}
+
+func addToGroup(groups map[string]*Group, name string, ledger fleet.Ledger) {
+	if groups[name] == nil {
+		groups[name] = &Group{Name: name}
+	}
+	groups[name].Jobs++
+	groups[name].Add(ledger)
+}
+
+func (g *gatherer) finish(vet fleet.Vet) {
+	if g.fleet.Config.Price > 0 {
+		g.Currency = g.fleet.Config.Currency
+	}
+	g.status.Finish()
+	g.Alerts, g.Users, g.Queues = g.status.Alerts, byNet(g.users), byNet(g.queues)
+	g.Next = slices.DeleteFunc(g.fleet.Choose(g.prices, fleet.Limits{Jobs: nextJobs}, vet), func(p fleet.Price) bool { return !p.Chosen })
+	for _, start := range slices.Sorted(maps.Keys(g.days)) {
+		g.Days = append(g.Days, *g.days[start])
+	}
+	slices.SortFunc(g.Setbacks, func(a, b Setback) int { return cmp.Or(cmp.Compare(b.At, a.At), cmp.Compare(a.Job, b.Job)) })
+}
+
+func byNet(groups map[string]*Group) []Group {
+	list := []Group{}
+	for _, group := range groups {
+		list = append(list, *group)
+	}
+	slices.SortFunc(list, func(a, b Group) int {
+		return cmp.Or(cmp.Compare(b.Net.MBSeconds, a.Net.MBSeconds), cmp.Compare(a.Name, b.Name))
 	})
-	slices.SortStableFunc(r.Setbacks, func(a, b Setback) int { return cmp.Compare(b.At, a.At) })
-	return r, err
+	return list
 }
 
-func newAccount(cfg *config.Config, j *job.Job, best *job.Best) Account {
-	a := Account{Job: j.ID, Name: j.Name, State: policy.StateOf(j, cfg.Mode, best), RunCount: j.Runs, TotalSeconds: j.TotalSeconds}
-	if best == nil || best.Source != job.Pinned {
-		a.Prospect = sample.Prospect(j, best)
+func (r *Report) addDetails(st *store.Store) error {
+	limit := sqlLimit(len(r.Jobs))
+	scripts, err := st.Scripts(limit + 1)
+	if err != nil {
+		return err
 	}
-	return a
-}
-
-func (r *Report) addRuns(place int, j *job.Job, runs []job.Run, bests []job.Best) {
-	r.Jobs[place].Savings, r.histories[place].Plot = account(runs, bests), newPlot(runs)
-	r.add(r.Jobs[place].Savings)
-	r.Setbacks = append(r.Setbacks, setbacks(j, runs, bests)...)
-	for i := range runs {
-		if r.Since == 0 || runs[i].Started > 0 && runs[i].Started < r.Since {
-			r.Since = runs[i].Started
-		}
+	timelines, err := st.Timelines()
+	for i := range r.Jobs {
+		r.histories[i].Timeline = timelines[r.Jobs[i].Job]
+		r.histories[i].addSQL(scripts[r.Jobs[i].Job], limit)
 	}
-}
-
-func standing(bests []job.Best) *job.Best {
-	if i := slices.IndexFunc(bests, func(b job.Best) bool { return b.Withdrawn == 0 }); i >= 0 {
-		return &bests[i]
-	}
-	return nil
+	return err
 }

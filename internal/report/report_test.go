@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"hive-advise/internal/config"
+	"hive-advise/internal/fleet"
 	"hive-advise/internal/job"
 	"hive-advise/internal/storetest"
 	"hive-advise/internal/tune"
@@ -17,7 +18,7 @@ import (
 
 func gather(t *testing.T, st *store.Store) *Report {
 	t.Helper()
-	r, err := Gather(config.Defaults(nil), st)
+	r, err := Gather(config.Defaults(nil), st, func(*job.Job) string { return "" })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,40 +31,8 @@ func runOf(kind job.Kind, status tune.Status, seconds float64, best int64) job.R
 
 func isNear(a, b float64) bool { return math.Abs(a-b) < 1e-6 }
 
-func TestSavingsAreNetOfSamplingAndFailures(t *testing.T) {
-	s := account([]job.Run{
-		runOf(job.Original, tune.OK, 900, 0),
-		runOf(job.Sample, tune.OK, 20, 0), runOf(job.Suggest, tune.TimedOut, 10, 0), runOf(job.Sample, tune.Running, 0, 0),
-		runOf(job.Tuned, tune.OK, 60, 1), runOf(job.Control, tune.OK, 100, 1), runOf(job.Tuned, tune.OK, 60, 1),
-		runOf(job.Tuned, job.Cancelled, 7, 1),
-		runOf(job.Tuned, tune.Failed, 5, 1), runOf(job.Fallback, tune.OK, 100, 0),
-		runOf(job.Tuned, tune.OK, 1, 2),
-	}, []job.Best{{ID: 1}, {ID: 2}})
-	if !isNear(s.Saved.Seconds, 80) || s.Saved.Runs != 2 || s.Unmeasured != 1 || s.ControlRuns != 1 {
-		t.Errorf("saved: %+v", s)
-	}
-	if s.Sampling != (Amount{30, 300, true, 2}) || s.Failed != (Amount{5, 50, true, 1}) {
-		t.Errorf("spent: %+v", s)
-	}
-	if !isNear(s.Net.Seconds, 45) || !isNear(s.Net.MBSeconds, 450) || !s.Net.Estimated {
-		t.Errorf("net: %+v", s.Net)
-	}
-}
-
-func TestCostIsMeasuredOnlyIfEveryRunWas(t *testing.T) {
-	runs, bests := []job.Run{runOf(job.Tuned, tune.OK, 60, 1), runOf(job.Control, tune.OK, 100, 1)}, []job.Best{{ID: 1}}
-	runs[0].MBSeconds = 3000
-	if net := account(runs, bests).Net; !net.Estimated || !isNear(net.MBSeconds, 400) {
-		t.Errorf("one of two measured: %+v", net)
-	}
-	runs[1].MBSeconds = 8000
-	if net := account(runs, bests).Net; net.Estimated || !isNear(net.MBSeconds, 5000) {
-		t.Errorf("both measured: %+v", net)
-	}
-}
-
 func TestSetbacks(t *testing.T) {
-	slower := []job.Run{runOf(job.Tuned, tune.OK, 120, 1), runOf(job.Control, tune.OK, 100, 1)}
+	slower := []job.Run{runOf(job.Tuned, tune.OK, 200, 1), runOf(job.Control, tune.OK, 100, 1)}
 	slower[0].MemoryMB = 1
 	fellBack := []job.Run{runOf(job.Tuned, tune.Failed, 5, 1), runOf(job.Fallback, tune.OK, 100, 0)}
 	barred := job.Best{ID: 1, Withdrawn: 9, Barred: true}
@@ -79,7 +48,7 @@ func TestSetbacks(t *testing.T) {
 		"a best that was replaced":                 {nil, job.Best{ID: 1, Withdrawn: 9}, ""},
 	} {
 		var got SetbackKind
-		for _, setback := range setbacks(&job.Job{}, test.runs, []job.Best{test.best}) {
+		for _, setback := range setbacks(fleet.NewMember(&job.Job{}, test.runs, []job.Best{test.best})) {
 			got += setback.Kind
 		}
 		if got != test.want {
@@ -102,18 +71,18 @@ func TestReportAgreesWithShow(t *testing.T) {
 			}
 		}
 	}
-	if compared != 2 {
-		t.Errorf("compared %d savings, want 2", compared)
+	if compared != 6 {
+		t.Errorf("compared %d savings, want 6", compared)
 	}
 }
 
-func TestPlotHoldsTheLatestFinishedRunsByStart(t *testing.T) {
+func TestPlotHoldsTheLatestFinishedRuns(t *testing.T) {
 	runs := make([]job.Run, plottedRuns+1)
 	for i := range runs {
 		runs[i] = job.Run{Kind: job.Tuned, Status: tune.OK, Started: int64(10 * i)}
 	}
-	runs = append(runs, job.Run{Kind: job.Imported, Status: tune.Failed, Started: 25}, job.Run{Status: tune.Running, Started: 1e6})
-	if p := newPlot(runs); len(p.Marks) != plottedRuns || p.Marks[:3] != "tIt" || p.Gaps[0] != 20 || p.Gaps[1] != 5 {
+	runs[2].Kind, runs[2].Status, runs[3].Status = job.Imported, tune.Failed, tune.Running
+	if p := newPlot(runs); len(p.Marks) != plottedRuns-1 || p.Marks[:3] != "tIt" || p.Gaps[0] != 10 || p.Gaps[2] != 20 {
 		t.Errorf("marks %s, gaps %v", p.Marks, p.Gaps[:3])
 	}
 }
@@ -124,7 +93,7 @@ const markup = `</script><!--<script><h6>{{data}}&amp;`
 func addJob(t *testing.T, st *store.Store, name, script string) {
 	t.Helper()
 	err := st.Save(store.Record{
-		Job: job.Sighting{ID: "abc", Name: name, Reason: name}, Call: &store.Call{Script: []byte(script)},
+		Job: job.Sighting{ID: "abc", Name: name, Reason: name, Traits: job.Traits{User: name, Queue: name}}, Call: &store.Call{Script: []byte(script)},
 		Runs: []*job.Run{
 			{Kind: job.Tuned, Status: tune.Failed, Seconds: 1, Note: name}, {Kind: job.Fallback, Status: tune.OK, Seconds: 2},
 		},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"hive-advise/internal/display"
+	"hive-advise/internal/fleet"
 	"hive-advise/internal/job"
 	"hive-advise/internal/tune"
 )
@@ -15,7 +16,7 @@ type SetbackKind string
 // The kinds of setback.
 const (
 	Fallback   SetbackKind = "fallback"   // a changed run failed, and the original ran instead
-	Regression SetbackKind = "regression" // a best was withdrawn for failing or losing, or stands and is behind its control runs
+	Regression SetbackKind = "regression" // a best was withdrawn for failing or losing, or stands and does worse than the original
 )
 
 // Setback is an occasion on which tuning did harm.
@@ -27,7 +28,8 @@ type Setback struct {
 }
 
 // setbacks finds one job's. A best that was withdrawn after a fallback counts once, as the fallback.
-func setbacks(j *job.Job, runs []job.Run, bests []job.Best) (found []Setback) {
+func setbacks(m *fleet.Member) (found []Setback) {
+	j, runs, bests := m.Job, m.Runs, m.Bests
 	fellBack := map[int64]bool{}
 	for i := 1; i < len(runs); i++ {
 		if attempt, original := &runs[i-1], &runs[i]; original.Kind == job.Fallback {
@@ -39,18 +41,11 @@ func setbacks(j *job.Job, runs []job.Run, bests []job.Best) (found []Setback) {
 		switch best := &bests[i]; {
 		case best.Barred && !fellBack[best.ID]:
 			found = append(found, Setback{j.ID, Regression, best.Withdrawn, "the best was withdrawn: " + best.WithdrawnWhy})
-		case best.Withdrawn == 0 && isBehind(best, savedBy(best, runs)):
-			found = append(found, Setback{j.ID, Regression, j.LastSeen, "the best stands, but its runs have so far done worse than the control runs"})
+		case best.Withdrawn == 0 && m.IsLosing(best):
+			found = append(found, Setback{j.ID, Regression, j.LastSeen, "the best stands, but its runs have so far done worse than the original"})
 		}
 	}
 	return found
-}
-
-func isBehind(best *job.Best, saved Amount) bool {
-	if best.Objective == string(tune.Cost) {
-		return saved.MBSeconds < 0
-	}
-	return saved.Seconds < 0
 }
 
 func describeFallback(attempt, original *job.Run) string {

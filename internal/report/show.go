@@ -8,6 +8,7 @@ import (
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
 	"hive-advise/internal/display"
+	"hive-advise/internal/fleet"
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
@@ -27,7 +28,8 @@ type Detail struct {
 	Withheld string `json:"withheld,omitempty"`
 	// SetLines is the best, with the keys that follow it, as statements for the script.
 	SetLines     string           `json:"set_lines,omitempty"`
-	SavedSeconds *float64         `json:"saved_seconds,omitempty"` // against control runs
+	SavedSeconds *float64         `json:"saved_seconds,omitempty"`
+	Ledger       fleet.Ledger     `json:"ledger"`
 	Shadowed     []string         `json:"shadowed"`
 	WrongKeys    []string         `json:"wrong_keys,omitempty"`
 	Withdrawn    []job.Best       `json:"withdrawn,omitempty"`
@@ -35,6 +37,8 @@ type Detail struct {
 	Findings     []advise.Finding `json:"findings"`
 	Runs         []Run            `json:"runs"`
 	SQL          string           `json:"sql,omitempty"`
+
+	currency string
 }
 
 // Run is a stored run with its cost.
@@ -134,6 +138,11 @@ func ShowJob(cfg *config.Config, tuning params.Tuning, st *store.Store, j *job.J
 
 func (d *Detail) addBests(cfg *config.Config, st *store.Store, in *intake.Intake) error {
 	bests, err := st.Bests(d.Job)
+	runs, runsErr := st.Outline(d.Job)
+	if d.Ledger, d.currency = fleet.NewMember(&in.Job, runs, bests).Ledger(cfg.Price, nil), cfg.Currency; d.Ledger.Saved.Runs > 0 {
+		d.SavedSeconds = &d.Ledger.Saved.Seconds
+	}
+	err = cmp.Or(err, runsErr)
 	for i, best := range bests {
 		if best.Withdrawn == 0 {
 			d.Best = &bests[i]
@@ -146,9 +155,5 @@ func (d *Detail) addBests(cfg *config.Config, st *store.Store, in *intake.Intake
 	}
 	d.SetLines = in.SetLines(d.Best.Patch())
 	d.State, d.Withheld = policy.StateOf(&in.Job, cfg.Mode, d.Best), whyWithheld(cfg, &in.Job)
-	real, err := st.RealRuns(d.Best, -1)
-	if seconds, _, ok := tune.Saving(real); ok {
-		d.SavedSeconds = &seconds
-	}
 	return err
 }

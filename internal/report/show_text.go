@@ -50,23 +50,26 @@ func (d *Detail) writeFields(s *screen) {
 		s.field("barred", yellow, strings.Join(d.WrongKeys, ", ")+": these changed the answer")
 	}
 	for _, best := range d.Withdrawn[max(0, len(d.Withdrawn)-withdrawnInText):] {
-		s.field("withdrawn", plain, fmt.Sprintf("%s  %s: %s", minute(best.Withdrawn), best.Patch(), best.WithdrawnWhy))
+		s.field("withdrawn", plain, fmt.Sprintf("%s  %s: %s", display.Minute(best.Withdrawn), best.Patch(), best.WithdrawnWhy))
 	}
 	switch {
 	case d.Best == nil:
 		s.field("best", plain, "none; `hive-advise sample "+d.Job+"` looks for one")
 	case d.Best.Source == job.Pinned:
-		s.field("best", green, "pinned on "+minute(d.Best.Created))
+		s.field("best", green, "pinned on "+display.Minute(d.Best.Created))
 	case len(d.Best.Evidence) == 0:
-		s.field("best", green, fmt.Sprintf("%s, %s on %s", d.Best.Describe(), d.Best.Source, minute(d.Best.Created)))
+		s.field("best", green, fmt.Sprintf("%s, %s on %s", d.Best.Describe(), d.Best.Source, display.Minute(d.Best.Created)))
 	default:
 		s.field("best", green, fmt.Sprintf("%s, %s on %s; %d runs are behind it, marked *",
-			d.Best.Describe(), d.Best.Source, minute(d.Best.Created), len(d.Best.Evidence)))
+			d.Best.Describe(), d.Best.Source, display.Minute(d.Best.Created), len(d.Best.Evidence)))
 	}
 	if d.SavedSeconds != nil {
-		s.field("saved", plain, display.Duration(*d.SavedSeconds)+", measured against control runs")
+		s.field("saved", plain, describeAmount(d.Ledger.Saved, d.currency)+", measured against its untuned runs and its trials")
 	} else if d.State == policy.Tuned {
-		s.field("saved", plain, "not measured yet; that takes tuned runs and a control run")
+		s.field("saved", plain, "not measured yet; that takes a tuned run")
+	}
+	if d.Ledger.Sampling.Runs+d.Ledger.Failed.Runs > 0 {
+		s.field("net", plain, describeAmount(d.Ledger.Net, d.currency))
 	}
 	if d.Withheld != "" {
 		s.field("withheld", yellow, d.Withheld)
@@ -133,7 +136,7 @@ func (d *Detail) writeRuns(s *screen) {
 			status = plain
 		}
 		rows = append(rows, []cell{
-			{fmt.Sprint(run.ID, mark), faint}, {minute(run.Started), plain}, {string(run.Kind), kind}, {string(run.Status), status},
+			{fmt.Sprint(run.ID, mark), faint}, {display.Minute(run.Started), plain}, {string(run.Kind), kind}, {string(run.Status), status},
 			{display.Duration(run.Seconds), plain}, {fmt.Sprintf("%s%.0f", estimate, run.Cost/1024), plain}, {d.remark(run), plain},
 		})
 	}

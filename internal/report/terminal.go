@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -131,5 +130,3 @@ func (s *screen) narrow(columns []column, widths []int) (room int) {
 	}
 	return max(room, least)
 }
-
-func minute(unix int64) string { return time.Unix(unix, 0).Format("2006-01-02 15:04") }

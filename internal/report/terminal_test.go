@@ -129,11 +129,11 @@ func TestFieldsWrapUnderThemselves(t *testing.T) {
 func TestShowTellsEachStory(t *testing.T) {
 	st := storetest.Open(t, storetest.Size{Jobs: 10, Runs: 400})
 	for name, want := range map[string]string{
-		"orders_daily_0":   `(?s)saved +[\d.]+ \w+, measured against.*SET hive.tez.container.size=2048;.*many-tasks: Reducer 2.*by the search: hive.tez.container.size.*\d\* .* sample `,
+		"orders_daily_0":   `(?s)saved +[\d.]+ \w+ ± .*measured against.*SET hive.tez.container.size=2048;.*many-tasks: Reducer 2.*by the search: hive.tez.container.size.*\d\* .* sample `,
 		"clicks_daily_1":   `best +none`,
 		"sessions_daily_2": `(?s)withdrawn .*failed .*OutOfMemoryError.*a best since withdrawn\n.*fallback`,
 		"refunds_daily_6":  `best +pinned`,
-		"clicks_daily_8":   `saved +not measured yet`,
+		"clicks_daily_8":   `saved +[\d.]+ min ± .*\nnet +-`,
 		"sessions_daily_9": `withheld +.*hive-advise check`,
 	} {
 		if text := piped(show(t, st, name).WriteText); !regexp.MustCompile(want).MatchString(text) {

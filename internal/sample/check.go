@@ -16,6 +16,7 @@ import (
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
+	"hive-advise/internal/tune"
 	"hive-advise/store"
 )
 
@@ -46,9 +47,11 @@ func (s *Sampler) Check(ctx context.Context, j *job.Job) error {
 			targets = append(targets, policy.Targets(step)...)
 		}
 	}
+	started := s.Store.Now().Unix()
 	_, err = s.check(ctx, c, targets)
 	*j = in.Job
-	return err
+	spent := &job.Run{Kind: job.SetUp, Started: started, Status: tune.OK, Seconds: c.Session.Seconds, MemoryMB: in.Scope.Memory(nil, params.Load{}), Note: "a check"}
+	return cmp.Or(err, s.Store.Save(store.Record{Job: job.Sighting{ID: j.ID}, Runs: []*job.Run{spent}}))
 }
 
 // check does that in one start of Hive, and returns the descriptions of the named tables, among
@@ -195,6 +198,7 @@ func (s *Sampler) noteTargets(c *connection, tables map[hiveql.Name]*hive.Table)
 	in.Job.CheckedSQL, in.Job.Targets = in.Job.SQLHash, targets
 	problem := in.Obstacle()
 	return s.Store.Annotate(&in.Job, func(notes *job.Notes) {
+		notes.CheckedAt = s.Store.Now().Unix()
 		notes.CheckedSQL, notes.Targets, notes.CheckProblem = in.Job.SQLHash, targets, problem
 	})
 }

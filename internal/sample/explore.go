@@ -28,6 +28,9 @@ func (j *jobSampler) explore(ctx context.Context) error {
 	for j.result.Runs < 3*rounds+extraRuns {
 		j.search.ConfirmOnly = j.result.Rounds >= rounds
 		trial, err := j.search.Ask()
+		if trial != nil {
+			err = j.weigh(ctx, trial)
+		}
 		switch {
 		case err != nil:
 			return err
@@ -50,7 +53,7 @@ func (j *jobSampler) settle() (err error) {
 		return err
 	}
 	j.result.Settled = true
-	return j.Store.Annotate(&j.in.Job, func(notes *job.Notes) { notes.SettledStudy = j.in.Study() })
+	return j.Store.Annotate(&j.in.Job, func(notes *job.Notes) { notes.SettledStudy, notes.SettledAt = j.in.Study(), j.Store.Now().Unix() })
 }
 
 func (j *jobSampler) label(run *job.Run) string {

@@ -28,6 +28,7 @@ const cleanUpLimit = 10 * time.Minute
 type jobSampler struct {
 	*Sampler
 	options Options
+	target  Target
 	in      *intake.Intake
 	search  *search.Search
 	scratch *scratch
@@ -70,6 +71,11 @@ func (s *Sampler) withJob(ctx context.Context, target Target, options Options, r
 		return err
 	}
 	defer unlock()
+	if s.Claim != nil {
+		if err := s.Claim(ctx, &in.Job, target.price != nil); err != nil {
+			return err
+		}
+	}
 	if err := s.admit(ctx, in, target); err != nil {
 		return err
 	}
@@ -78,7 +84,7 @@ func (s *Sampler) withJob(ctx context.Context, target Target, options Options, r
 		return err
 	}
 	j := &jobSampler{
-		Sampler: s, options: options, in: in, result: result, seed: maphash.MakeSeed(), comparison: comparison{unordered: map[part]bool{}},
+		Sampler: s, options: options, target: target, in: in, result: result, seed: maphash.MakeSeed(), comparison: comparison{unordered: map[part]bool{}},
 		search:  search.New(s.Config, s.Store, in, job.Sample),
 		scratch: &scratch{connection: c, script: script, rewriting: plan, store: s.Store},
 	}
@@ -97,7 +103,7 @@ func (s *Sampler) intake(target Target) (*intake.Intake, error) {
 	}
 	in, err := intake.Stored(s.Tuning, s.Store, target.Job, s.Secrets)
 	if err == nil && in.Call == nil {
-		return nil, &Refusal{"the job is known by name only; use suggest and observe for it"}
+		return nil, &Refusal{"this host has no call of the job; sample it where it last ran, or use suggest and observe if it is known by name only"}
 	}
 	return in, err
 }
@@ -171,15 +177,8 @@ func (j *jobSampler) askYARN(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	queue := "default"
-	for _, key := range queueKeys() {
-		if name, _ := j.in.Scope.Explicit(key); name != "" && (j.in.Scope.Engine == params.Tez || !strings.HasPrefix(key, "tez.")) {
-			queue = name
-			break
-		}
-	}
 	var room job.Room
-	if room.MB, room.Cores, err = rm.Room(ctx, queue); err != nil {
+	if room.MB, room.Cores, err = rm.Room(ctx, j.in.Queue()); err != nil {
 		return err
 	}
 	return cmp.Or(search.NoteLargestContainer(j.Store, &j.in.Job, limit), j.Store.Annotate(&j.in.Job, func(notes *job.Notes) { notes.Room = room }))

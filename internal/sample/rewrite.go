@@ -255,7 +255,7 @@ func (r *rewriter) isNewDatabase(database string) bool {
 	return r.tables != nil && r.madeDatabases[database]
 }
 
-func queueKeys() []string { return []string{"tez.queue.name", "mapreduce.job.queuename"} }
+func queueKeys() []string { return []string{params.TezQueue, params.MRQueue} }
 
 func (s *script) texts() []string { return texts(s.steps) }
 

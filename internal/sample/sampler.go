@@ -1,7 +1,7 @@
 // Package sample finds a job's best by running it: on scratch copies of whatever it writes, and
 // with every answer compared with the original's.
 //
-// sampler.go picks the jobs and job.go takes one through its steps. rewrite.go and redirect.go
+// all.go picks the jobs, sampler.go runs them and job.go takes one through its steps. rewrite.go and redirect.go
 // point the script at the copies, and omit.go leaves out what cannot be. scratch.go makes the copies and
 // has Hive check that, explore.go runs the trials that the search asks for, and trial.go makes one.
 package sample
@@ -15,10 +15,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"hive-advise/internal/config"
 	"hive-advise/internal/display"
+	"hive-advise/internal/fleet"
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
@@ -34,24 +34,26 @@ type Sampler struct {
 	Store    *store.Store
 	Secrets  func(variable string) (string, bool)
 	Progress *Progress
+	// Claim, which may be nil, keeps other gateways from sampling a job too.
+	Claim func(ctx context.Context, j *job.Job, isPlanned bool) error
 }
 
 // Options are the flags of the sample command.
 type Options struct {
-	Rounds          int           // 0: as many as the findings call for
-	Budget          time.Duration // 0: none
-	Parallel        int
+	fleet.Limits
 	Queue           string
 	ScratchDatabase string
 	DryRun          bool
-	// All means that nobody named these jobs: they are ranked, and those with no prospects are skipped.
-	All bool
 }
 
 // Target is a job to sample.
 type Target struct {
 	Job   *job.Job
 	Given *intake.Intake // set if the user gave its command; otherwise its stored call is used
+
+	// These are set if the plan, and not the user, has named it.
+	price   *fleet.Price
+	waiting []fleet.Price
 }
 
 var errBudget = errors.New("the time budget is spent; what was proven is kept")
@@ -62,11 +64,10 @@ func Secrets(passwordFile string) (func(string) (string, bool), error) {
 	if passwordFile == "" {
 		return os.LookupEnv, nil
 	}
-	text, err := os.ReadFile(passwordFile)
-	password, _, _ := strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
+	password, err := config.ReadPassword(passwordFile)
 	return func(variable string) (string, bool) {
 		if variable == secret.VariablePrefix+"PASSWORD" {
-			return strings.TrimSuffix(password, "\r"), true
+			return password, true
 		}
 		return os.LookupEnv(variable)
 	}, err
@@ -89,11 +90,6 @@ func (s *Sampler) Sample(ctx context.Context, targets []Target, options Options)
 	bests, err := s.standingBests(targets)
 	if err != nil {
 		return nil, err
-	}
-	if options.All {
-		slices.SortStableFunc(targets, func(a, b Target) int {
-			return cmp.Compare(Prospect(b.Job, bests[b.Job.ID]), Prospect(a.Job, bests[a.Job.ID]))
-		})
 	}
 	if !options.DryRun {
 		s.sweep(ctx, targets)
@@ -120,35 +116,22 @@ func (s *Sampler) standingBests(targets []Target) (map[string]*job.Best, error) 
 	return map[string]*job.Best{targets[0].Job.ID: best}, err
 }
 
-// Prospect estimates the seconds that tuning a job may save in a month.
-func Prospect(j *job.Job, best *job.Best) float64 {
-	const month, typicalSaving = 30 * 24 * 60 * 60, 0.2
-	if j.Runs == 0 {
-		return 0
-	}
-	// A job seen for less than a month is credited only with what it has run.
-	prospect := typicalSaving * j.TotalSeconds * min(1, month/float64(max(1, j.LastSeen-j.FirstSeen)))
-	if best != nil && best.SQLHash == j.SQLHash {
-		prospect /= 4 // the large gains come first
-	}
-	return prospect
-}
-
 func (s *Sampler) sampleTarget(ctx context.Context, target Target, best *job.Best, options Options) Result {
 	result := Result{Job: target.Job.ID, Name: target.Job.Name}
 	err := context.Cause(ctx)
-	if err == nil && options.All {
-		err = s.reasonToSkip(target.Job, best)
+	if target.price != nil {
+		err = cmp.Or(s.takeUp(ctx, &target), err)
 	}
 	if err == nil {
 		err = s.withJob(ctx, target, options, &result, func(j *jobSampler) error { return j.explore(ctx) })
 	}
 	var refusal *Refusal
+	var drop *dropped
 	switch {
 	case err == nil:
 	case errors.As(err, &refusal):
 		result.Skipped = secret.Text(err.Error())
-	case ctx.Err() != nil && errors.Is(err, context.Cause(ctx)):
+	case errors.As(err, &drop), ctx.Err() != nil && errors.Is(err, context.Cause(ctx)):
 		result.Stopped = err.Error()
 	default:
 		result.Error = secret.Text(err.Error())
@@ -157,22 +140,6 @@ func (s *Sampler) sampleTarget(ctx context.Context, target Target, best *job.Bes
 		s.adviseOnUse(&result, best)
 	}
 	return result
-}
-
-func (s *Sampler) reasonToSkip(j *job.Job, best *job.Best) error {
-	switch {
-	case best != nil && best.Source == job.Pinned:
-		return &Refusal{"it is pinned"}
-	case j.Runs > 0 && len(j.Times.Seconds()) == 0:
-		return &Refusal{"it has never succeeded"}
-	case j.SettledStudy == "":
-		return nil
-	}
-	in, err := intake.Stored(s.Tuning, s.Store, j, nil)
-	if err == nil && j.SettledStudy == in.Study() {
-		return &Refusal{"its search has finished; name the job to sample it anyway"}
-	}
-	return err
 }
 
 // adviseOnUse says if the shim will not use the best that was just proven.

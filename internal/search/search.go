@@ -137,7 +137,8 @@ func (s *Search) NewRun(patch job.Patch, purpose tune.Purpose) *job.Run {
 
 // Save stores a trial, whether handed out or finished, and gives it its ID.
 func (s *Search) Save(run *job.Run) error {
-	return s.store.Save(store.Record{Job: job.Sighting{ID: s.in.Job.ID}, Runs: []*job.Run{run}})
+	_, findings := Examine(s.in, run)
+	return s.store.Save(store.Record{Job: job.Sighting{ID: s.in.Job.ID}, Runs: []*job.Run{run}, Findings: findings})
 }
 
 // Judge weighs the stored runs, and promotes or withdraws the job's best accordingly.

@@ -97,46 +97,66 @@ func importEntry(home *manage.Home, e Entry) (Result, error) {
 			Effects: hiveql.NotRepeatable, Reason: "the job has not run on this host yet",
 		}}
 	}
-	in, err := intake.Stored(home.Tuning, home.Store, j, nil)
-	if err != nil {
-		return result, err
-	}
-	if in.Call == nil {
-		in.Scope.Given, in.Job.Own = own, own
-	}
-	earlier, err := home.Store.Bests(e.Job)
-	if err != nil {
-		return result, err
-	}
-	var problem error
-	if problem = e.check(in, best); problem != nil {
-		result.Reason = problem.Error()
+	best.Params, best.Steps = e.Params, e.Steps
+	if _, notHex := hex.DecodeString(e.Job); notHex != nil || len(e.Job) != len(identify.Named("")) || e.Name == "" {
+		result.Reason = incomplete
 		return result, nil //nolint:nilerr // the problem is this entry's result
 	}
-	if result.Verdict, result.Reason = weigh(best, earlier); result.Verdict != Imported {
-		return result, nil
+	checked, err := Check(home, j, best)
+	if checked.Name = e.Name; checked.Verdict == Refused || err != nil {
+		return checked, err
+	}
+	earlier, err := home.Store.Bests(e.Job)
+	if result.Verdict, result.Reason = weigh(best, earlier); result.Verdict != Imported || err != nil {
+		return result, err
 	}
 	if isNew {
 		if err := home.Store.Save(store.Record{Job: j.Sighting, Past: true, SeenAt: home.Store.Now().Unix()}); err != nil {
 			return result, err
 		}
 	}
-	if result.Params = best.Params; in.Call != nil {
-		result.Seen = j
-	} else if e.Effects != hiveql.ReadOnly && e.Job != identify.Named(e.Name) {
+	if result = checked; result.Seen == nil && e.Effects != hiveql.ReadOnly && e.Job != identify.Named(e.Name) {
 		result.Reason = "it writes, so once it has run here, run `hive-advise check " + e.Job + "`"
 	}
 	return result, home.Store.Promote(best)
 }
 
-// check gives the best the entry's values as Hive will get them, or says why this host will not take them.
-func (e Entry) check(in *intake.Intake, best *job.Best) (err error) {
-	_, notHex := hex.DecodeString(e.Job)
-	patch := job.Patch{Params: e.Params, Steps: e.Steps}
-	switch objective := tune.Objective(e.Objective); {
-	case notHex != nil || len(e.Job) != len(identify.Named("")) || e.Name == "" || len(patch.Keys()) == 0:
-		return errors.New("the entry needs a job id, a name and params; export it again")
-	case e.Gain <= 1 || objective != tune.Time && objective != tune.Cost:
+const incomplete = "the entry needs a job id, a name and params; export it again"
+
+// Check gives another host's best its values as Hive will get them here, or refuses it. It changes nothing in the store.
+func Check(home *manage.Home, j *job.Job, best *job.Best) (Result, error) {
+	result := Result{Job: j.ID, Name: j.Name, Verdict: Refused}
+	in, err := intake.Stored(home.Tuning, home.Store, j, nil)
+	if err != nil {
+		return result, err
+	}
+	if in.Call == nil {
+		in.Scope.Given, in.Job.Own = best.Own, best.Own
+	}
+	earlier, err := home.Store.Bests(j.ID)
+	if problem := check(in, best); problem != nil {
+		result.Reason = problem.Error()
+		return result, err
+	}
+	for _, other := range earlier {
+		// A user may pin such values again.
+		if other.Barred && other.Patch().Equal(best.Patch()) && (best.Source != job.Pinned || other.Withdrawn > best.Created) {
+			result.Reason = "these values were withdrawn on this host: " + other.WithdrawnWhy
+			return result, err
+		}
+	}
+	if result.Verdict, result.Params = Imported, best.Params; in.Call != nil {
+		result.Seen = j
+	}
+	return result, err
+}
+
+func check(in *intake.Intake, best *job.Best) (err error) {
+	patch := job.Patch{Params: best.Params, Steps: best.Steps}
+	switch objective := tune.Objective(best.Objective); {
+	case len(patch.Keys()) == 0:
+		return errors.New(incomplete)
+	case best.Source != job.Pinned && (best.Gain <= 1 || objective != tune.Time && objective != tune.Cost):
 		return errors.New("the entry shows no proven gain; use `hive-advise pin` for values of your own")
 	case in.Subject().Outdates(best):
 		return errors.New("the call has other tunable values of its own on this host; sample it here")
@@ -171,8 +191,6 @@ func weigh(best *job.Best, earlier []job.Best) (Verdict, string) {
 	for _, other := range earlier {
 		same := other.Patch().Equal(best.Patch())
 		switch {
-		case other.Barred && same:
-			return Refused, "these values were withdrawn on this host: " + other.WithdrawnWhy
 		case other.Withdrawn != 0:
 		case other.Source == job.Pinned:
 			return Unchanged, "it is pinned on this host; `hive-advise unpin " + best.Job + "` makes way"

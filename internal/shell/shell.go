@@ -117,7 +117,7 @@ func (s *Shell) askSampling() ([]string, error) {
 		return slices.Contains(choices, strings.ToLower(answer))
 	})
 	if err != nil || strings.EqualFold(all[:1], "y") {
-		return append(words, "--all"), err
+		return append(words, "--all", "--one-offs"), err
 	}
 	s.execute([]string{"jobs"})
 	jobs, err := s.askUntil("Jobs, with commas between: ", func(string) []string { return s.Jobs() }, "type ids or names from the list", isGiven)

@@ -70,6 +70,7 @@ func newJob(index int, size Size, now time.Time, random *rand.Rand) *madeUp {
 		SQLHash: fmt.Sprintf("%016x", random.Uint64()), Engine: params.Tez, Effects: hiveql.Idempotent, Reason: "it overwrites what it writes",
 		Baseline: job.Baseline{Own: params.Values{params.Container: "4096", params.Engine: params.Tez}, Varying: job.Uniform},
 	}
+	j.Traits = job.Traits{User: []string{"etl", "finance", "marts"}[index%3], Queue: []string{"default", "nightly"}[index/3%2]}
 	j.promoted, j.ends = j.nights/10+trials, j.nights
 	switch j.story {
 	case appends:

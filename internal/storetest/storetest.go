@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/url"
 	"path/filepath"
@@ -17,6 +18,8 @@ import (
 // Size says how much to generate. Each job gets Runs/Jobs runs, one a night, ending now.
 // From 30 runs a job and 10 jobs, every kind of run and of best occurs.
 type Size struct{ Jobs, Runs int }
+
+const findings = `[{"step":"a-1","line":1,"rule":"many-tasks","evidence":"Reducer 2 runs 400 tasks of 0.8 s each, with room for 60 at a time","fix":"run about 60"}]`
 
 // Large is the size at which the commands must stay quick.
 func Large() Size { return Size{Jobs: 10_000, Runs: 500_000} }
@@ -102,6 +105,12 @@ func insertRuns(dir string, jobs []*madeUp, random *rand.Rand) error {
 	for _, j := range jobs {
 		if _, err := tx.Exec(`UPDATE jobs SET first_seen = ?, runs = ?, total_seconds = ?, recent = ? WHERE id = ?`,
 			j.started(0), j.realRuns, j.totalSeconds, j.recentText(), j.ID); err != nil {
+			return err
+		}
+		timeline := func(gain float64) string {
+			return fmt.Sprintf(`[{"step":"a-1","line":1,"seconds":%.1f},{"step":"b-1","line":9,"seconds":%.1f}]`, j.seconds/gain-j.seconds/5, j.seconds/5)
+		}
+		if _, err := tx.Exec(`INSERT INTO timelines VALUES (?, ?, iif(?, ?, NULL), ?)`, j.ID, timeline(1), j.best, timeline(j.gain), findings); err != nil {
 			return err
 		}
 	}

@@ -34,13 +34,15 @@ const (
 )
 
 const (
-	tunedPerControl = 19
+	// A control run costs what the best saves, so the wait doubles with each that the best passes.
+	firstWait, longestWait = 14, 59
 	// Doubt is a log likelihood ratio for "the best no longer wins". One control
 	// adds at most slowdownDoubt + maxDoubtStep, so it never withdraws a best alone.
 	slowdownDoubt = 1.5
 	maxDoubtStep  = 3.0
 	recheckDoubt  = 0.5
 	withdrawDoubt = 5.5
+	leanGain      = 1.15
 )
 
 // Review decides what the next real run uses. Slow tuned runs only prompt a
@@ -50,12 +52,16 @@ func Review(w Watch) Action {
 	noiseSD := w.noiseSD()
 	doubt := 0.0
 	start := 0 // of the tuned runs since the last control
-	usual := w.Seconds
+	usual, wait := w.Seconds, firstWait
 	for i, r := range w.Runs {
 		if !r.Control {
 			continue
 		}
 		tuned := w.Runs[start:i]
+		// The runs before the first of a full record are not known.
+		if wait = max(firstWait, min(longestWait, 2*len(tuned)+1)); start == 0 && len(w.Runs) > longestWait {
+			wait = longestWait
+		}
 		start = i + 1
 		recent := tuned[max(0, len(tuned)-2):]
 		if len(recent) == 0 {
@@ -71,7 +77,7 @@ func Review(w Watch) Action {
 	switch {
 	case doubt >= withdrawDoubt:
 		return Withdraw
-	case doubt > recheckDoubt && len(tuned) > 0, len(tuned) >= tunedPerControl, w.slowed(tuned, usual, noiseSD):
+	case doubt > recheckDoubt && len(tuned) > 0, len(tuned) >= wait, w.slowed(tuned, usual, noiseSD):
 		return Control
 	}
 	return Keep
@@ -88,13 +94,17 @@ func (w Watch) slowed(tuned []RealRun, usual, noiseSD float64) bool {
 		usual = medianSeconds(earlier)
 	}
 	margin := max(1.3*noiseSD, min(w.logGain()/2, 0.2))
+	if n := len(tuned); n >= 9 { // a nightly job may be as slow every week
+		usual = max(usual, min(tuned[n-9].Seconds, tuned[n-8].Seconds))
+	}
 	return Positive(usual) && min(last[0].Seconds, last[1].Seconds) > usual*math.Exp(margin)
 }
 
 // doubtFrom weighs a control against the tuned runs just before it.
 func (w Watch) doubtFrom(control RealRun, tuned []RealRun, noiseSD float64) float64 {
-	gain := 0.0
+	gain, holdsLess := 0.0, w.Objective != Cost
 	for _, r := range tuned {
+		holdsLess = holdsLess && control.Cost/control.Seconds > leanGain*r.Cost/r.Seconds
 		ratio := control.Seconds / r.Seconds
 		if w.Objective == Cost {
 			ratio = control.Cost / r.Cost
@@ -108,6 +118,9 @@ func (w Watch) doubtFrom(control RealRun, tuned []RealRun, noiseSD float64) floa
 	// but is still clear counts as winning.
 	sd := noiseSD * math.Sqrt(1+1/float64(len(tuned)))
 	midpoint := min(w.logGain(), 2*sd) - sd
+	if holdsLess { // as in its proof, it then need only be no slower
+		midpoint = -sd
+	}
 	return min(maxDoubtStep, 2*(midpoint-gain)/sd)
 }
 

@@ -3,6 +3,7 @@ package tune
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -51,7 +52,7 @@ func TestWinningBestIsKept(t *testing.T) {
 			}
 			total += controls
 		}
-		if share := float64(total) / (30 * 200); share < 0.045 || share > 0.1 {
+		if share := float64(total) / (30 * 200); share < 0.02 || share > 0.07 {
 			t.Errorf("%s: %.3f of runs are controls", name, share)
 		}
 	}
@@ -71,14 +72,30 @@ func TestCheaperBestMayBeSlower(t *testing.T) {
 	}
 }
 
-func TestSaving(t *testing.T) {
-	runs := []RealRun{{Seconds: 200, Cost: 20}, {Seconds: 100, Cost: 10}, {Seconds: 100, Cost: 10}}
-	if _, _, ok := Saving(runs); ok {
-		t.Error("a saving was measured without a control")
+func TestABestThatIsNoFasterStaysIfItHoldsLess(t *testing.T) {
+	for cost, want := range map[float64]Action{200: Keep, 300: Withdraw} {
+		w := Watch{Gain: 1.3}
+		for range 8 {
+			w.Runs = append(w.Runs, RealRun{Seconds: 100, Cost: 300, Control: true}, RealRun{Seconds: 100, Cost: cost})
+		}
+		if got := Review(w); got != want {
+			t.Errorf("at a cost of %v: got action %d", cost, got)
+		}
 	}
-	seconds, cost, ok := Saving(append(runs, RealRun{Seconds: 150, Cost: 20, Control: true}))
-	if seconds != 200 || cost != 40 || !ok {
-		t.Errorf("got %v s and %v, want 200 s and 40", seconds, cost)
+}
+
+func TestControlsThinOut(t *testing.T) {
+	w := Watch{Gain: 1.4, Seconds: 100}
+	var controls []int
+	for day := range 200 {
+		run := RealRun{Seconds: 100}
+		if Review(w) == Control {
+			run, controls = RealRun{Seconds: 140, Control: true}, append(controls, day)
+		}
+		w.Runs = append(w.Runs, run)[max(0, len(w.Runs)-59):]
+	}
+	if !slices.Equal(controls, []int{14, 44, 104, 164}) {
+		t.Errorf("controls on days %v", controls)
 	}
 }
 

@@ -52,7 +52,7 @@ class Home:
                 start = time.perf_counter()
                 _, status = os.waitpid(os.posix_spawn(command[0], command, self.env, file_actions=quiet), 0)
                 taken.append(1000 * (time.perf_counter() - start))
-                if os.waitstatus_to_exitcode(status) not in ((0, 1) if command[1] in ("lint", "doctor") else (0,)):
+                if os.waitstatus_to_exitcode(status) not in ((0, 1) if command[1] in ("lint", "doctor", "status") else (0,)):
                     raise SystemExit(f"failed: {command}")
         return [statistics.median(taken) for taken in times]
 
@@ -136,7 +136,7 @@ def time_commands(small: Home, large: Home) -> None:
     for n in range(10_000):
         sql_file(f"lint/{n}.sql", 2000, writes=True)
     commands = ["jobs", "jobs --json", "show JOB", f"explain -- hive -f {WORK}/job.sql", f"sample --dry-run -- hive -f {WORK}/lint/0.sql",
-                "mode JOB apply", "doctor", "export", f"report --output {WORK}/report.html"]
+                "mode JOB apply", "plan", "status", "doctor", "export", f"report --output {WORK}/report.html"]
     for command in commands:
         figures = []
         for home in (small, large):

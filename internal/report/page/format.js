@@ -39,10 +39,14 @@ function duration(seconds) {
   return `${number(seconds / scale)} ${unit}`;
 }
 
+function memoryUnit(mbSeconds) {
+  const gbHour = 1024 * 3600, size = Math.abs(mbSeconds) / gbHour;
+  return size >= 10240 ? [1024 * gbHour, 'TB·h'] : size >= 0.1 ? [gbHour, 'GB·h'] : [1024, 'GB·s'];
+}
+
 function memory(mbSeconds) {
-  const gbHours = mbSeconds / 1024 / 3600;
-  if (Math.abs(gbHours) >= 10240) return `${number(gbHours / 1024)} TB·h`;
-  return Math.abs(gbHours) >= 0.1 ? `${number(gbHours)} GB·h` : `${number(gbHours * 3600)} GB·s`;
+  const [scale, unit] = memoryUnit(mbSeconds);
+  return `${number(mbSeconds / scale)} ${unit}`;
 }
 
 function minute(unix) {

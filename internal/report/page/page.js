@@ -8,13 +8,13 @@ const historyOf = job => JSON.parse(historyLines[indexById.get(job.job)]);
 const jobsIn = (...states) => report.jobs.filter(job => states.includes(job.state)).length;
 
 function netCell(job, field, format, prefix = '') {
-  if (job.saved.runs > 0) return html('span', {class: signClass(job.net[field])}, prefix + format(job.net[field]));
-  return html('span', {class: 'hint'}, job.unmeasured_runs > 0 ? 'no control run' : '–');
+  if (job.saved.runs + job.sampling.runs > 0) return html('span', {class: signClass(job.net[field])}, prefix + format(job.net[field]));
+  return html('span', {class: 'hint'}, job.unmeasured_runs > 0 ? 'not measured' : '–');
 }
 
 const nameColumn = {title: 'Job', class: 'name', cell: jobLink};
 const stateColumn = {title: 'State', cell: job => badge(job.state)};
-const measuredFirst = field => job => job.saved.runs > 0 ? job.net[field] : -Number.MAX_SAFE_INTEGER;
+const measuredFirst = field => job => job.saved.runs + job.sampling.runs > 0 ? job.net[field] : -Number.MAX_SAFE_INTEGER;
 const jobColumns = [
   nameColumn,
   {title: 'Id', cell: job => html('span', {class: 'id'}, job.job)},
@@ -45,12 +45,6 @@ function drawJobs() {
   paged(byId('jobs'), jobs, 50, shown => shown.length ? table(jobColumns, shown, sortingHeading) : hint(none));
 }
 
-function drawProspects() {
-  const jobs = report.jobs.filter(job => job.prospect_seconds > 0).sort((a, b) => b.prospect_seconds - a.prospect_seconds);
-  const columns = [nameColumn, stateColumn, {title: 'Might save a month', class: 'number', cell: job => `~ ${duration(job.prospect_seconds)}`}];
-  paged(byId('prospects'), jobs, 5, shown => shown.length ? table(columns, shown) : hint('There is no job to sample.'));
-}
-
 function drawSetbacks() {
   const counts = ['regression', 'fallback'].map(kind => count(report.setbacks.filter(setback => setback.kind === kind).length, kind));
   byId('setback-counts').append(report.setbacks.length ? `${counts.join(' and ')}, newest first.` : 'None: no tuned run has failed and no best has stopped winning.');
@@ -60,11 +54,11 @@ function drawSetbacks() {
 function drawOverview() {
   byId('period').append(report.since ? `Runs from ${day(report.since)} to ${minute(report.generated)}` : minute(report.generated));
   byId('savings').append(...savingsView(report,
-    tile('Jobs tuned', `${wholeNumbers.format(jobsIn('tuned', 'pinned'))} of ${wholeNumbers.format(report.jobs.length)}`, '', [
+    tile('Jobs tuned', [wholeNumbers.format(jobsIn('tuned', 'pinned')), html('span', {class: 'margin'}, `of ${wholeNumbers.format(report.jobs.length)}`)], '', [
       ['Best withheld', wholeNumbers.format(jobsIn('withheld'))],
       ['No best yet', wholeNumbers.format(jobsIn('no-best', 'unchecked'))],
       ['Not resumable', wholeNumbers.format(jobsIn('not-repeatable'))]])));
-  drawProspects();
+  drawFleet();
   drawSetbacks();
   const states = [...new Set(report.jobs.map(job => job.state))].sort();
   byId('state').append(html('option', {value: ''}, 'Every state'),
@@ -78,7 +72,7 @@ let overviewScroll = 0;
 
 function route() {
   const job = jobOf(address().get('job'));
-  byId('job').replaceChildren(job ? jobView(job, historyOf(job), report.setbacks.filter(setback => setback.job === job.job)) : '');
+  byId('job').replaceChildren(job ? jobView(job, historyOf(job), ...[report.setbacks, report.alerts].map(list => list.filter(item => item.job === job.job))) : '');
   byId('job').hidden = !job;
   byId('overview').hidden = Boolean(job);
   document.title = `${job ? `${job.name} · ` : ''}hive-advise report`;

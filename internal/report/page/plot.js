@@ -38,26 +38,28 @@ function sparkline(runs) {
   }));
 }
 
-// Round values from zero to just above the highest.
-function timeTicks(highest) {
-  const [scale, unit] = timeUnit(highest);
-  const rough = Math.max(highest, 0.1) / scale / 5;
+// Round values from zero, or just below the lowest, to just above the highest.
+function ticksBetween(lowest, highest, unitOf) {
+  const [scale, unit] = unitOf(Math.max(highest, -lowest));
+  const rough = Math.max((highest - lowest) / scale, 0.1) / 5;
   const step = [1, 2, 5, 10].map(n => n * 10 ** Math.floor(Math.log10(rough))).find(n => n >= rough);
-  return Array.from({length: Math.floor(5 * rough / step) + 2},
-    (_, i) => ({seconds: i * step * scale, label: `${Number((i * step).toPrecision(3))} ${unit}`}));
+  const first = Math.floor(lowest / scale / step), last = Math.floor(highest / scale / step) + 1;
+  return Array.from({length: last - first + 1}, (_, i) => (first + i) * step)
+    .map(value => ({value: value * scale, label: `${Number(value.toPrecision(3)).toLocaleString('en')} ${unit}`.replace('-', '−')}));
 }
+
+const gridLines = (ticks, left, right, y) => ticks.map(tick => [
+  svg('line', {class: tick.value === 0 ? 'zero' : undefined, x1: left, x2: right, y1: y(tick.value), y2: y(tick.value)}),
+  svg('text', {x: left - 8, y: y(tick.value) + 4, 'text-anchor': 'end'}, tick.label)]);
 
 function plotRuns(runs, bests) {
   const width = 1110, height = 270, left = 60, top = 24, bottom = height - 28;
-  const ticks = timeTicks(Math.max(...runs.map(run => run.seconds)));
+  const ticks = ticksBetween(0, Math.max(...runs.map(run => run.seconds)), timeUnit);
   const x = i => left + (width - left) * (i + 0.5) / runs.length;
-  const y = seconds => bottom - (bottom - top) * seconds / ticks.at(-1).seconds;
+  const y = seconds => bottom - (bottom - top) * seconds / ticks.at(-1).value;
   const anchor = at => at > width - 60 ? 'end' : 'middle';
   const when = runs.at(-1).started - runs[0].started < 3 * 86400 ? minute : day;
 
-  const grid = ticks.map(tick => [
-    svg('line', {x1: left, x2: width, y1: y(tick.seconds), y2: y(tick.seconds)}),
-    svg('text', {x: left - 8, y: y(tick.seconds) + 4, 'text-anchor': 'end'}, tick.label)]);
   const dates = runs.map((run, i) => i % Math.ceil(runs.length / 6) === 0 &&
     svg('text', {x: x(i), y: height - 6, 'text-anchor': anchor(x(i))}, when(run.started)));
   let lastLabel = -Infinity;
@@ -71,7 +73,7 @@ function plotRuns(runs, bests) {
   const points = runs.map((run, i) => marker(run.look, x(i), y(run.seconds),
     svg('title', {}, `${minute(run.started)}, ${run.kind}: ${duration(run.seconds)}${run.failed ? ', did not succeed' : ''}`)));
   return svg('svg', {class: 'plot', viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': 'The time of each run, oldest first'},
-    grid, dates, events, points);
+    gridLines(ticks, left, width, y), dates, events, points);
 }
 
 // When each best began and ended, as the index of the first run after it.

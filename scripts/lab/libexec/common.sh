@@ -82,6 +82,11 @@ dispatch() {
     args+=(-n "$user" -p "$user")
   fi
 
+  if [[ -f $HIVE_CONF_DIR/hive-env.sh ]]; then
+    set -- # as in Hive's launcher, which has consumed its arguments by now
+    # shellcheck source=/dev/null
+    SERVICE=$service . "$HIVE_CONF_DIR/hive-env.sh"
+  fi
   read -ra opts <<<"${HIVE_OPTS:-}"
   case $service in
     cli)

@@ -1,0 +1,188 @@
+package central
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"hive-advise/internal/display"
+	"hive-advise/internal/job"
+	"hive-advise/internal/manage"
+	"hive-advise/internal/share"
+	"hive-advise/store"
+)
+
+// batchItems keeps each of the store's transactions shorter than a shim waits.
+const batchItems = 500
+
+// Summary is the output of the sync command.
+type Summary struct {
+	SentRuns     int `json:"sent_runs"`
+	SentBests    int `json:"sent_bests"`
+	ReceivedRuns int `json:"received_runs"`
+	// Bests holds those that have come to stand here, or have been refused for a new reason.
+	Bests share.Results `json:"bests"`
+	// Skipped counts the entries and items that were damaged or made no sense.
+	Skipped int `json:"skipped,omitempty"`
+}
+
+// WriteText writes the counts, and a line for each best.
+func (s *Summary) WriteText(w io.Writer) {
+	fmt.Fprintf(w, "sent %d runs and %d changes of a best; received %d runs\n", s.SentRuns, s.SentBests, s.ReceivedRuns)
+	if s.Skipped > 0 {
+		fmt.Fprintf(w, "skipped %d damaged items\n", s.Skipped)
+	}
+	s.Bests.WriteText(w)
+}
+
+type syncer struct {
+	*Database
+	*manage.Home
+	Summary
+	own map[string]bool // the marks of what this sync has appended
+}
+
+// Sync sends the store's news and takes in the others'. It may be cut short anywhere, and run again.
+func (d *Database) Sync(ctx context.Context, home *manage.Home) (*Summary, error) {
+	unlock, err := home.Store.Lock("sync")
+	for ; errors.Is(err, store.ErrLocked) && ctx.Err() == nil; unlock, err = home.Store.Lock("sync") {
+		time.Sleep(100 * time.Millisecond)
+	}
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	defer unlock()
+	s := &syncer{Database: d, Home: home, Summary: Summary{Bests: share.Results{}}, own: map[string]bool{}}
+	// Sending comes first, as it gives this store's runs the names by which they may come back.
+	// Weighing the offers may withdraw a best, which is news again.
+	for _, step := range []func(context.Context) error{s.findPlace, s.send, s.receive, s.weighOffers, s.send, s.receive, s.weighOffers, d.dropExpired} {
+		limited, cancel := context.WithTimeout(ctx, 12*replyLimit)
+		err := step(limited)
+		if cancel(); err != nil {
+			return &s.Summary, cmp.Or(ctx.Err(), fmt.Errorf("the sync is incomplete, and the next one will go on from here: %w", err))
+		}
+	}
+	return &s.Summary, nil
+}
+
+func (s *syncer) findPlace(ctx context.Context) error {
+	cursor, err := s.Store.Cursor()
+	if err = cmp.Or(err, s.prepare(ctx)); err != nil {
+		return err
+	}
+	if isSame, err := s.continues(ctx, cursor); isSame || err != nil {
+		return err
+	}
+	return s.Store.StartOver(s.id)
+}
+
+func (s *syncer) send(ctx context.Context) error {
+	for {
+		news, err := s.Store.Unsent(batchItems, s.Config.SyncsSQL())
+		if err != nil || news.Count() == 0 {
+			return err
+		}
+		strip(news, s.Config.SyncsSQL())
+		// A new gateway needs every best, but only the runs that a store would still hold.
+		var entries []entry
+		for i, part := range []store.News{{Bests: news.Bests, Forgotten: news.Forgotten}, {Jobs: news.Jobs, Runs: news.Runs}} {
+			if part.Count() == 0 {
+				continue
+			}
+			e := entry{mark: rand.Text(), keep: int64(i) * int64(s.Config.Keep().Seconds())}
+			if e.body, err = encode(&part); err != nil {
+				return err
+			}
+			entries, s.own[e.mark] = append(entries, e), true
+		}
+		if err := s.append(ctx, entries); err != nil {
+			return err
+		}
+		if err := s.Store.MarkSent(); err != nil {
+			return err
+		}
+		s.SentRuns, s.SentBests = s.SentRuns+len(news.Runs), s.SentBests+len(news.Bests)
+	}
+}
+
+func (s *syncer) receive(ctx context.Context) error {
+	for {
+		cursor, err := s.Store.Cursor()
+		if err != nil {
+			return err
+		}
+		entries, err := s.after(ctx, cursor.Seq)
+		if len(entries) == 0 || err != nil {
+			return err
+		}
+		for read := range s.decodeAhead(entries) {
+			runs, err := s.Store.Receive(read.news, store.Cursor{Central: s.id, Seq: read.seq, Mark: read.mark})
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			s.ReceivedRuns, s.Skipped = s.ReceivedRuns+runs, s.Skipped+read.skipped
+		}
+	}
+}
+
+type decoded struct {
+	entry
+	news    *store.News
+	skipped int
+}
+
+// decodeAhead works beside the store, which takes about as long.
+func (s *syncer) decodeAhead(entries []entry) <-chan decoded {
+	results := make(chan decoded, len(entries))
+	oldest := s.Store.Now().Add(-s.Config.Keep()).Unix()
+	go func() {
+		defer close(results)
+		for _, e := range entries {
+			read := decoded{entry: e, news: &store.News{}}
+			if s.own[e.mark] {
+			} else if news, err := decode(e.body); err != nil {
+				read.skipped = 1
+			} else {
+				read.news, read.skipped = news, vet(news, oldest, s.Config.SyncsSQL())
+			}
+			results <- read
+		}
+	}()
+	return results
+}
+
+// weighOffers checks each best that stands elsewhere as import would. One that was refused gets another chance, as tuning.yml may have changed.
+func (s *syncer) weighOffers(context.Context) error {
+	offers, err := s.Store.Offers()
+	for i := 0; i < len(offers) && err == nil; i++ {
+		err = s.weigh(&offers[i])
+	}
+	return err
+}
+
+func (s *syncer) weigh(offer *job.Best) error {
+	j, err := s.Store.Job(offer.Job)
+	if j == nil {
+		return err // it waits for its job
+	}
+	result, err := share.Check(s.Home, j, offer)
+	if err != nil {
+		return err
+	}
+	if result.Verdict == share.Refused {
+		why := "this host does not take it: " + display.Line(result.Reason)
+		if why != offer.WithdrawnWhy {
+			s.Bests = append(s.Bests, result)
+		}
+		return s.Store.Refuse(offer, why)
+	}
+	stands, err := s.Store.Accept(offer)
+	if stands {
+		s.Bests = append(s.Bests, result)
+	}
+	return err
+}

@@ -1,0 +1,125 @@
+package sample
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"hive-advise/internal/display"
+	"hive-advise/internal/fleet"
+	"hive-advise/internal/intake"
+	"hive-advise/internal/job"
+	"hive-advise/internal/params"
+	"hive-advise/internal/search"
+	"hive-advise/internal/tune"
+	"hive-advise/store"
+)
+
+// This file has sample --all follow the fleet's plan, and ask before each trial whether it still pays.
+
+// Vet returns the plan's question to a job's stored call.
+func Vet(tuning params.Tuning, st *store.Store) fleet.Vet {
+	return func(brief *job.Job) string {
+		j, err := st.FindJob(brief.ID)
+		if err != nil {
+			return err.Error()
+		}
+		in, err := intake.Stored(tuning, st, j, nil)
+		switch {
+		case err != nil:
+			return err.Error()
+		case in.Call == nil:
+			return "its latest call was made on another gateway, which can sample it"
+		case j.SettledStudy == in.Study():
+			return "its search has finished; name the job to sample it anyway"
+		}
+		omitted, err := Omissions(in.Call)
+		if err != nil {
+			return in.Call.Scrub(err.Error())
+		}
+		if reason := in.Subject().WhyIneligible(in.Subject().Reach(), job.Unsampled(omitted)); !reason.IsZero() {
+			return "its best would be withheld: " + display.Reason(reason, j.ID)
+		}
+		return ""
+	}
+}
+
+// Planned returns every job of the store, in the plan's order.
+func (s *Sampler) Planned(limits fleet.Limits) ([]Target, error) {
+	f, err := fleet.Load(s.Config, s.Store)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := f.Plan(limits, Vet(s.Tuning, s.Store))
+	targets := make([]Target, len(plan))
+	for i := range plan {
+		targets[i] = Target{Job: &job.Job{Sighting: job.Sighting{ID: plan[i].Job, Name: plan[i].Name}}, price: &plan[i], waiting: plan[i+1:]}
+	}
+	return targets, err
+}
+
+func (s *Sampler) purse(ctx context.Context, target Target) fleet.Purse {
+	purse := fleet.Purse{Now: s.Store.Now().Unix(), Seconds: math.Inf(1)}
+	if deadline, isLimited := ctx.Deadline(); isLimited {
+		purse.Seconds = time.Until(deadline).Seconds()
+	}
+	end := slices.IndexFunc(target.waiting, func(p fleet.Price) bool { return !p.Chosen })
+	purse.Waiting = target.waiting[:max(0, end)]
+	if end < 0 {
+		purse.Waiting = target.waiting
+	}
+	return purse
+}
+
+// takeUp gives a planned target its whole job, or refuses it.
+func (s *Sampler) takeUp(ctx context.Context, target *Target) (err error) {
+	if !target.price.MayFollow() {
+		return &Refusal{target.price.Reason}
+	}
+	why := target.price.WhyNotStart(s.purse(ctx, *target))
+	if s.Store.IsRunning(target.Job.ID) {
+		why = "it is running just now"
+	}
+	if why = cmp.Or(why, Vet(s.Tuning, s.Store)(target.Job)); why != "" {
+		return &Refusal{why}
+	}
+	target.Job, err = s.Store.FindJob(target.Job.ID)
+	return err
+}
+
+// dropped ends the sampling of a job whose rest cannot pay back.
+type dropped struct{ why string }
+
+func (d *dropped) Error() string { return d.why }
+
+// weigh decides on the next trial of a planned job. It waits while the job itself runs.
+func (j *jobSampler) weigh(ctx context.Context, trial *job.Run) error {
+	if j.target.price == nil {
+		return nil
+	}
+	for j.Store.IsRunning(j.in.Job.ID) && ctx.Err() == nil {
+		j.Progress.begin(j.in.Job.Name + ": waiting for its real run to end")
+		time.Sleep(time.Second)
+	}
+	var prospect job.Prospect
+	runs := 1
+	switch {
+	case j.examined == nil || j.options.Rounds > 0:
+		return nil
+	case trial.Purpose == tune.Explore && trial.Findings != nil && j.result.Leader == nil:
+		prospect, runs = search.Prospect(j.in, j.examined, trial.Findings), 2
+	case trial.Purpose != tune.Explore && j.result.Gain > 0:
+		prospect = j.result.Proof.Prospect()
+	default:
+		return nil
+	}
+	why := j.target.price.WhyNotGoOn(prospect, runs, j.purse(ctx, j.target))
+	if why == "" {
+		return nil
+	}
+	return cmp.Or[error](j.Store.Annotate(&j.in.Job, func(notes *job.Notes) {
+		notes.Tried, notes.TriedStudy, notes.SettledAt = prospect, j.in.Study(), j.Store.Now().Unix()
+	}), &dropped{why})
+}

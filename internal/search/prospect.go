@@ -1,0 +1,29 @@
+package search
+
+import (
+	"hive-advise/internal/intake"
+	"hive-advise/internal/job"
+	"hive-advise/internal/tune"
+	"hive-advise/internal/tune/diagnose"
+)
+
+// Prospect estimates what the values of some findings would save in a run like the one that they come from.
+func Prospect(in *intake.Intake, run *job.Run, findings []job.Finding) job.Prospect {
+	fixes := diagnose.Fixes(findings)
+	p := job.Prospect{IsKnown: true, Time: diagnose.TimeSaved(run, fixes)}
+	patched, patch := *run, job.PatchOf(fixes, nil)
+	patched.Params, patched.StepParams = patch.Params, patch.Steps
+	if held := in.Memory(run); held > 0 {
+		p.Memory = max(0, 1-(1-p.Time)*in.Memory(&patched)/held)
+	}
+	return p
+}
+
+// Examine returns the prospect and the findings of a run. They are zero unless it is an original that shows its tasks.
+func Examine(in *intake.Intake, run *job.Run) (job.Prospect, []job.Finding) {
+	if run.Status != tune.OK || MostTelling([]job.Run{*run}) == nil {
+		return job.Prospect{}, nil
+	}
+	findings := append([]job.Finding{}, Diagnose(in, run, nil)...)
+	return Prospect(in, run, findings), findings
+}

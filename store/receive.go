@@ -1,0 +1,209 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"slices"
+
+	"hive-advise/internal/job"
+)
+
+// Receive merges news into the store and moves the cursor, all or nothing. It returns how many runs were new.
+// A best that stands elsewhere does not stand here until it is accepted.
+func (s *Store) Receive(news *News, at Cursor) (runs int, err error) {
+	err = s.write(func(tx *sql.Tx) error {
+		r := &receiver{tx: tx, forgotten: map[string]int64{}, bests: map[string]int64{}}
+		for _, f := range news.Forgotten {
+			if err := forget(tx, f, sent); err != nil {
+				return err
+			}
+		}
+		fields := func(f *Forgotten) []any { return []any{&f.Job, &f.At} }
+		if err := each(tx, fields, func(f Forgotten) { r.forgotten[f.Job] = f.At }, `SELECT job, at FROM forgotten`); err != nil {
+			return err
+		}
+		for i := range news.Bests {
+			if err := r.best(&news.Bests[i], s.Now().Unix()); err != nil {
+				return err
+			}
+		}
+		if runs, err = r.jobsAndRuns(news); err != nil {
+			return err
+		}
+		return saveCursor(tx, at)
+	})
+	return runs, err
+}
+
+type receiver struct {
+	tx        *sql.Tx
+	forgotten map[string]int64
+	bests     map[string]int64 // by origin
+}
+
+func (r *receiver) jobsAndRuns(news *News) (count int, err error) {
+	jobs, runs := map[string]*JobNews{}, map[string][]*RunNews{}
+	var ids []string
+	for i := range news.Jobs {
+		if j := &news.Jobs[i]; j.LastSeen > r.forgotten[j.ID] {
+			jobs[j.ID], ids = j, append(ids, j.ID)
+		}
+	}
+	for i := range news.Runs {
+		if run := &news.Runs[i]; run.Started > r.forgotten[run.Job] {
+			runs[run.Job], ids = append(runs[run.Job], run), append(ids, run.Job)
+		}
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		added, err := r.job(id, jobs[id], runs[id])
+		if count += added; err != nil {
+			return count, err
+		}
+	}
+	return count, nil
+}
+
+// job takes what has come of one job. news may be nil.
+func (r *receiver) job(id string, news *JobNews, runs []*RunNews) (added int, err error) {
+	j, err := jobByID(r.tx, id)
+	if err != nil || j == nil && news == nil {
+		return 0, err
+	}
+	if j == nil {
+		j = &job.Job{FirstSeen: news.FirstSeen}
+	}
+	record, wasResting := Record{Job: job.Sighting{ID: id}}, j.Resting
+	for _, run := range runs {
+		if isNew, err := r.run(j, run); err != nil {
+			return 0, err
+		} else if isNew {
+			record.Runs = append(record.Runs, &run.Run)
+		}
+	}
+	countRuns(j, record)
+	if j.Resting = wasResting; news != nil {
+		if err := r.sighting(j, news); err != nil {
+			return 0, err
+		}
+		j.Notes.Merge(news.Notes, j.SQLHash)
+	}
+	return len(record.Runs), cmp.Or(saveTimeline(r.tx, record), writeJob(r.tx, j, sent))
+}
+
+func (r *receiver) sighting(j *job.Job, news *JobNews) error {
+	j.FirstSeen = max(min(j.FirstSeen, news.FirstSeen), r.forgotten[j.ID])
+	if news.LastSeen < j.LastSeen {
+		return nil
+	}
+	before := j.Sighting
+	j.Sighting, j.Resting, j.LastSeen = news.Sighting, news.Resting || j.Resting && news.LastSeen == j.LastSeen, news.LastSeen
+	if before.SQLHash == j.SQLHash && before.Varying == j.Varying && before.Own.String() == j.Own.String() {
+		j.Effects, j.Reason, j.Obstacle = before.Effects, before.Reason, before.Obstacle
+	} else if _, err := r.tx.Exec(`DELETE FROM calls WHERE job = ?`, j.ID); err != nil { // or it would be sampled in the new one's name
+		return err
+	}
+	return saveCall(r.tx, j.ID, news.Call)
+}
+
+func (r *receiver) run(j *job.Job, news *RunNews) (isNew bool, err error) {
+	run := &news.Run
+	run.Job = news.Job
+	if run.Best, err = r.bestID(news.BestOrigin); err != nil {
+		return false, err
+	}
+	if isKnown, err := r.replaceImported(j, run); isKnown || err != nil {
+		return false, err
+	}
+	return changed(r.tx.Exec(`INSERT OR IGNORE INTO history_config (`+runColumns+`, origin, sent) VALUES (`+runPlaces+`, ?, 2)`, append(runFields(run)[1:], news.Origin)...))
+}
+
+// replaceImported sees to it that a run counts once if one host has made it and another has read it from history.
+func (r *receiver) replaceImported(j *job.Job, run *job.Run) (isKnown bool, err error) {
+	const startUp = 600 // at most, before history shows a call
+	fields := func(o *job.Run) []any { return []any{&o.ID, &o.Started, &o.Seconds} }
+	reach := int64(run.Seconds) + startUp
+	others, err := all(r.tx, fields, `SELECT id, started, seconds FROM history_config INDEXED BY history_outline
+		WHERE job = ? AND started BETWEEN ? AND ? AND (kind = 'imported') <> ?`, run.Job, run.Started-reach, run.Started+reach, run.Kind == job.Imported)
+	for _, other := range others {
+		if run.Kind == job.Imported && other.Spans(run.Middle()) {
+			return true, nil
+		}
+		if run.Kind != job.Imported && run.Spans(other.Middle()) {
+			j.Runs, j.TotalSeconds = j.Runs-1, j.TotalSeconds-other.Seconds
+			if _, err := r.tx.Exec(`DELETE FROM history_config WHERE id = ?`, other.ID); err != nil {
+				return false, err
+			}
+		}
+	}
+	return false, err
+}
+
+func (r *receiver) bestID(origin string) (int64, error) {
+	if _, isKnown := r.bests[origin]; !isKnown && origin != "" {
+		id, err := first(r.tx, oneColumn[int64], `SELECT id FROM best_config WHERE origin = ?`, origin)
+		if id == nil {
+			return 0, err
+		}
+		r.bests[origin] = *id
+	}
+	return r.bests[origin], nil
+}
+
+func (r *receiver) best(news *BestNews, now int64) error {
+	b := &news.Best
+	if b.Created <= r.forgotten[news.Job] {
+		return nil
+	}
+	// A withdrawal is for good, in whatever order it comes.
+	_, err := r.tx.Exec(`INSERT INTO best_config (job, params_json, steps_json, source, sql_hash, own_json, varying, proof_json, created, after_run,
+			withdrawn, withdrawn_why, barred, origin, refused, sent)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, 0, iif(?10, ?10, ?9), ?11, ?12, ?13, NOT ?10, 2)
+		ON CONFLICT (origin) WHERE origin IS NOT NULL DO UPDATE SET barred = max(barred, ?12), refused = 0,
+			withdrawn = iif(withdrawn AND NOT refused, withdrawn, ?10), withdrawn_why = iif(withdrawn AND NOT refused, withdrawn_why, ?11) WHERE ?10`,
+		news.Job, asJSON(&b.Params), asJSON(&b.Steps), b.Source, b.SQLHash, asJSON(&news.Baseline.Own), news.Baseline.Varying, asJSON(&b.Proof),
+		max(1, b.Created), b.Withdrawn, b.WithdrawnWhy, b.Barred, news.Origin)
+	if err != nil || !b.Barred {
+		return err
+	}
+	// This host may have proven the same values by itself.
+	standing, err := standingBest(r.tx, news.Job)
+	if standing == nil || standing.Created > b.Withdrawn || !standing.Patch().Equal(b.Patch()) {
+		return err
+	}
+	return withdrawAt(r.tx, job.Withdrawal{Best: standing.ID, Why: b.WithdrawnWhy, Bar: true}, now)
+}
+
+// Offers returns the bests that stand elsewhere and not here. WithdrawnWhy says why one was refused before.
+func (s *Store) Offers() ([]job.Best, error) {
+	return all(s.db, bestFields, selectBests+`WHERE refused ORDER BY created, id`)
+}
+
+// Refuse keeps an offer from standing on this host, for now.
+func (s *Store) Refuse(offer *job.Best, why string) error {
+	_, err := s.db.Exec(`UPDATE best_config SET withdrawn_why = ? WHERE id = ? AND refused`, why, offer.ID)
+	return err
+}
+
+// Accept makes an offer its job's best, unless the one that stands outranks it. The other is withdrawn, on every host alike.
+func (s *Store) Accept(offer *job.Best) (stands bool, err error) {
+	err = s.write(func(tx *sql.Tx) error {
+		standing, err := standingBest(tx, offer.Job)
+		if err != nil {
+			return err
+		}
+		if stands = standing == nil || offer.Outranks(standing); !stands {
+			_, err = tx.Exec(`UPDATE best_config SET (withdrawn, withdrawn_why, refused, sent) = (?, ?, 0, 0) WHERE id = ?`, s.Now().Unix(), replaced, offer.ID)
+			return err
+		}
+		if standing != nil {
+			if err := s.withdraw(tx, job.Withdrawal{Best: standing.ID, Why: replaced}); err != nil {
+				return err
+			}
+		}
+		_, err = tx.Exec(`UPDATE best_config SET (withdrawn, withdrawn_why, refused, params_json, steps_json) = (0, '', 0, ?, ?) WHERE id = ?`,
+			asJSON(&offer.Params), asJSON(&offer.Steps), offer.ID)
+		return err
+	})
+	return stands, err
+}
