@@ -25,6 +25,13 @@ need() {
   return 1
 }
 
+# need_databases installs the servers that sync is tried on. Only Debian's PostgreSQL is within reach of
+# the unprivileged user that it must run as.
+need_databases() {
+  need pg_ctlcluster postgresql
+  need mysqld mariadb-server mysql-server
+}
+
 # need_python NAME REQUIREMENT... makes a virtual environment and sets $venv to its bin folder.
 need_python() {
   local dir=$cache/venvs/$1

@@ -86,7 +86,7 @@ func (r *receiver) job(id string, news *JobNews, runs []*RunNews) (added int, er
 		if err := r.sighting(j, news); err != nil {
 			return 0, err
 		}
-		j.Notes.Merge(news.Notes, j.SQLHash)
+		j.Merge(news.Notes, j.SQLHash)
 	}
 	return len(record.Runs), cmp.Or(saveTimeline(r.tx, record), writeJob(r.tx, j, sent))
 }

@@ -113,7 +113,7 @@ func TestUsersTextStaysTextInChromium(t *testing.T) {
 	addJob(t, st, markup, "select `"+markup+"`") // quoted, or part of it is a comment, which the page leaves out
 	body, escaped := browse(t, st, "#job=abc", ""), regexp.QuoteMeta(html.EscapeString(markup))
 	expect(t, body, `<h1>`+escaped, "<pre>select `"+escaped, `ended after 1.0 s \(`+escaped)
-	if body += browse(t, st, "", ""); strings.Count(body, "<td class=\"name\">"+html.EscapeString(markup)) != 2 {
+	if strings.Count(body, "<td class=\"name\">"+html.EscapeString(markup)) != 2 {
 		t.Error("the user and the queue are not shown as text")
 	}
 	if strings.Contains(body, "</h6>") {

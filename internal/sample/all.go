@@ -111,7 +111,7 @@ func (j *jobSampler) weigh(ctx context.Context, trial *job.Run) error {
 	case trial.Purpose == tune.Explore && trial.Findings != nil && j.result.Leader == nil:
 		prospect, runs = search.Prospect(j.in, j.examined, trial.Findings), 2
 	case trial.Purpose != tune.Explore && j.result.Gain > 0:
-		prospect = j.result.Proof.Prospect()
+		prospect = j.result.Prospect()
 	default:
 		return nil
 	}

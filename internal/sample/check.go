@@ -50,7 +50,7 @@ func (s *Sampler) Check(ctx context.Context, j *job.Job) error {
 	started := s.Store.Now().Unix()
 	_, err = s.check(ctx, c, targets)
 	*j = in.Job
-	spent := &job.Run{Kind: job.SetUp, Started: started, Status: tune.OK, Seconds: c.Session.Seconds, MemoryMB: in.Scope.Memory(nil, params.Load{}), Note: "a check"}
+	spent := &job.Run{Kind: job.SetUp, Started: started, Status: tune.OK, Seconds: c.Seconds, MemoryMB: in.Scope.Memory(nil, params.Load{}), Note: "a check"}
 	return cmp.Or(err, s.Store.Save(store.Record{Job: job.Sighting{ID: j.ID}, Runs: []*job.Run{spent}}))
 }
 
