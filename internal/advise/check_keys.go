@@ -3,6 +3,7 @@ package advise
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -23,6 +24,7 @@ func (s *session) checkSetting(set setting) {
 	if set.value != "" && !isUnknown(set.value) {
 		s.checkValue(set, key.Current())
 		s.checkSwitch(set)
+		s.checkReducers(set, key.Current().Name)
 	}
 }
 
@@ -188,5 +190,34 @@ func (s *session) checkSwitch(set setting) {
 		s.addOnce(vectorizationOff, set.place, shown(set)+" makes tasks work row by row, which costs CPU", workaround)
 	case "hive.cbo.enable":
 		s.addOnce(cboOff, set.place, shown(set)+" leaves joins in the order written", workaround)
+	default:
+		if loss := lossWithout(set.key); loss != "" && !s.scope.IsTunable(set.key) {
+			s.add(optimisationOff.at(set.place, shown(set)+" "+loss, workaround))
+		}
+	}
+}
+
+// lossWithout says what it costs to turn off an optimisation that is on by default, or returns "".
+func lossWithout(key string) string {
+	switch key {
+	case params.AutoJoin, "hive.auto.convert.join.noconditionaltask":
+		return "shuffles joins that could be made in the map tasks"
+	case "hive.map.aggr":
+		return "sends every row to the reducers ungrouped"
+	case "hive.optimize.ppd", "hive.optimize.ppd.storage":
+		return "reads rows that a filter could skip"
+	case "hive.tez.dynamic.partition.pruning":
+		return "reads partitions that a join could skip"
+	case "hive.optimize.reducededuplication":
+		return "shuffles twice by the same key"
+	}
+	return ""
+}
+
+// checkReducers leaves a count of one alone, which is there for one file.
+func (s *session) checkReducers(set setting, name string) {
+	if count, _ := strconv.Atoi(set.value); name == "mapreduce.job.reduces" && count > 1 && set.origin != bySiteFile {
+		s.addOnce(fixedReducers, set.place, shown(set)+" gives every stage that many reducers, however much it reads",
+			"set it to -1 so that Hive counts them; hive-advise sample tries that")
 	}
 }

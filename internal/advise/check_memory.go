@@ -8,6 +8,9 @@ import (
 	"hive-advise/internal/params"
 )
 
+// largestHeapShare leaves room for the rest of the JVM.
+const largestHeapShare = 0.85
+
 // compareSettings applies the rules about settings at odds. It runs when a statement is about to
 // use them, since a script may pass through a bad pair while it changes both.
 func (s *session) compareSettings() {
@@ -81,9 +84,9 @@ func (s *session) heapOpts(container string) setting {
 func (s *session) checkHeap(containerKey string) {
 	container, size, known := s.positive(containerKey)
 	opts := s.heapOpts(containerKey)
-	if heap := params.MaxHeap(opts.value); known && !params.HeapFits(heap, size) {
+	if heap := params.MaxHeap(opts.value); known && heap > largestHeapShare*size {
 		s.conflict(heapTooLarge, Warning, container, opts,
-			fmt.Sprintf("the %.0f MB heap in %s leaves no room in %s; YARN kills the container when it fills", heap, opts.key, shown(container)),
+			fmt.Sprintf("the %.0f MB heap in %s is over 85%% of %s, so YARN may kill the container when it fills", heap, opts.key, shown(container)),
 			fmt.Sprintf("write -Xmx%.0fm, or make the container %.0f MB", params.HeapFor(size), params.ContainerFor(heap)))
 	}
 }

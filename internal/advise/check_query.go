@@ -10,12 +10,13 @@ import (
 )
 
 // sightings holds the token at which each rule first fires, or 0.
-type sightings [len(rules)]int
+type sightings struct {
+	at     [len(rules)]int
+	window int // globalOrderBy's other case
+}
 
 func (found *sightings) note(id ruleID, at int) {
-	if found[id] == 0 {
-		found[id] = at
-	}
+	found.at[id] = cmp.Or(found.at[id], at)
 }
 
 func sightingsIn(st *hiveql.Statement) (found sightings) {
@@ -40,10 +41,14 @@ func sightingsIn(st *hiveql.Statement) (found sightings) {
 		if hint := st.Tokens[b.HintAt]; strings.Contains(strings.ToLower(st.Text[hint.Start:hint.End]), "mapjoin") {
 			found.note(mapJoinHint, b.HintAt)
 		}
+		found.note(joinWithoutEquality, keylessJoin(st, b))
+		found.note(randomShuffle, randomKey(b))
+		found.window = cmp.Or(found.window, wholeWindow(st, b))
 		found.note(loneCountDistinct, loneDistinct(b))
 		found.note(skewWithDistincts, secondDistinct(st, b))
 		found.note(rollupWithoutMapAggr, b.GroupingAt)
 	}
+	found.note(repeatedScans, repeatedScan(tree))
 	found.note(selectStar, insertedStar(tree))
 	return found
 }
@@ -129,7 +134,7 @@ func insertedStar(tree *hiveql.Tree) int {
 func (s *session) checkQuery(st statement) {
 	found := sightingsIn(st.Statement)
 	report := func(id ruleID, applies bool, message, fix string) {
-		if at := found[id]; at > 0 && applies {
+		if at := found.at[id]; at > 0 && applies {
 			s.add(id.at(st.placeOfToken(at), message, fix))
 		}
 	}
@@ -145,8 +150,19 @@ func (s *session) checkQuery(st statement) {
 		"set hive.groupby.skewindata=false for this statement")
 	report(rollupWithoutMapAggr, s.is("hive.map.aggr", "false"),
 		"Hive refuses ROLLUP, CUBE and GROUPING SETS while hive.map.aggr is false (error 10209)", "set hive.map.aggr=true for this statement")
+	report(randomShuffle, true, "a task that is retried draws other numbers from rand(), so some rows reach no reducer and others two",
+		"use a key that comes from the row, such as pmod(hash(id), 100)")
+	report(repeatedScans, true, "this statement scans the same table four times or more, unless their filters pick other partitions",
+		"read it once, with CASE or LATERAL VIEW, or with one FROM for several INSERTs")
+	if found.window > 0 {
+		s.add(globalOrderBy.at(st.placeOfToken(found.window), "a window without PARTITION BY sends every row through one reducer", "add PARTITION BY, unless the rows are few"))
+	}
+	if at := found.at[joinWithoutEquality]; at > 0 {
+		s.add(joinWithoutEquality.at(st.placeOfToken(at), "no equality holds for every pair of this join, so Hive tries every row against every row",
+			"add an equality, or write one join for each branch of an OR; CROSS JOIN with WHERE says that it is meant"))
+	}
 	report(selectStar, true, "INSERT matches columns by position, so SELECT * breaks when either table changes", "name the columns")
-	if at := found[joinWithoutCondition]; at > 0 {
+	if at := found.at[joinWithoutCondition]; at > 0 {
 		finding := joinWithoutCondition.at(st.placeOfToken(at), "this join has no condition, so it pairs every row with every row",
 			"add ON, or write CROSS JOIN if that is meant")
 		if st.Word(at) == "," || st.Word(at+1) == "(" || st.Word(0) == "with" {

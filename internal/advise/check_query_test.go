@@ -28,7 +28,7 @@ func TestQueryRulesFollowTheTree(t *testing.T) {
 		{selectStar, "create table a as select * from b", ""},
 	} {
 		st, got := hiveql.NewSession("").Parse(hiveql.Piece{Text: test.sql}, ""), ""
-		if at := sightingsIn(st)[test.id]; at > 0 {
+		if at := sightingsIn(st).at[test.id]; at > 0 {
 			got = st.Word(at)
 		}
 		if got != test.want {

@@ -1,6 +1,7 @@
 package advise
 
 import (
+	"slices"
 	"strings"
 
 	"hive-advise/internal/advise/keys"
@@ -30,6 +31,33 @@ func (s *session) checkRunOn(st statement) {
 		}
 		n++
 	}
+	if mustReport && !st.Understood && !st.IsCommand() {
+		s.checkTwoInOne(st)
+	}
+}
+
+// checkTwoInOne looks for a line before which the text is one whole statement, and from which it is another.
+func (s *session) checkTwoInOne(st statement) {
+	const mostTries = 8
+	isWhole := func(text string) bool { return hiveql.NewSession("").Parse(hiveql.Piece{Text: text}, "").Understood }
+	verbs := []string{"alter", "analyze", "create", "drop", "insert", "load", "msck", "select", "truncate", "use", "with"}
+	depth, tries := 0, 0
+	for i := 1; i < len(st.Tokens) && tries < mostTries; i++ {
+		end, start := st.Tokens[i-1].End, st.Tokens[i].Start
+		switch word := st.Word(i); {
+		case word == "(":
+			depth++
+		case word == ")":
+			depth--
+		case depth != 0 || !slices.Contains(verbs, word) || !strings.Contains(st.Text[end:start], "\n"):
+		case (word == "select" || word == "with") && st.Word(0) == "create": // it lacks AS, more likely
+		case isWhole(st.Text[:end]) && isWhole(st.Text[start:]):
+			s.add(missingSemicolon.at(st.placeOfToken(i-1), "this statement runs on into the "+strings.ToUpper(word)+" below it", "end it with a semicolon"))
+			return
+		default:
+			tries++
+		}
+	}
 }
 
 func continuesAsSQL(value string) bool {
@@ -48,5 +76,6 @@ func cutSet(line string) (key, value string, ok bool) {
 		return "", "", false
 	}
 	key, value, ok = strings.Cut(assignment, "=")
+	value, _, _ = strings.Cut(value, ";") // behind a stray quote, it has ended nothing
 	return strings.TrimSpace(key), value, ok && strings.Count(key, ".") >= 2
 }

@@ -26,6 +26,8 @@ const (
 	wrongEngine
 	wrongQueueKey
 	punctuation
+	quoteInComment
+	unquotedDate
 	heapTooLarge
 	sortBufferTooLarge
 	mapJoinTooLarge
@@ -35,6 +37,8 @@ const (
 	rollupWithoutMapAggr
 	vectorizationOff
 	cboOff
+	optimisationOff
+	fixedReducers
 	dynamicPartitionsRefused
 	dynamicPartitionLimits
 	smallFiles
@@ -44,6 +48,9 @@ const (
 	loneCountDistinct
 	mapJoinHint
 	joinWithoutCondition
+	joinWithoutEquality
+	randomShuffle
+	repeatedScans
 	selectStar
 	bypassesShim
 	shadowedKey
@@ -56,13 +63,15 @@ var rules = [...]Rule{
 	unknownKey:               {"unknown-key", Error, false, "A key that Hive, Tez and Hadoop do not have, with the one that was meant."},
 	unknownClass:             {"unknown-class", Error, false, "A misspelt file format, codec or lock manager."},
 	badValue:                 {"bad-value", Error, false, "A value of the wrong type, or not among the key's choices."},
-	missingSemicolon:         {"missing-semicolon", Error, false, "A SET, or stray text, that runs on into the next statement."},
+	missingSemicolon:         {"missing-semicolon", Error, false, "A statement, or stray text, that runs on into the next."},
 	deprecatedKey:            {"deprecated-key", Note, false, "An old name that still works."},
 	removedKey:               {"removed-key", Error, false, "A key that your Hive does not have. Without `--hive-version`, a note on keys that Hive 4 has dropped."},
 	wrongEngine:              {"wrong-engine", Warning, false, "A key that the chosen engine does not read."},
 	wrongQueueKey:            {"wrong-queue-key", Warning, false, "A queue named with a key that the engine may not read."},
 	punctuation:              {"punctuation", Error, false, "Curly quotes, full-width punctuation or other non-ASCII text outside strings and comments."},
-	heapTooLarge:             {"heap-too-large", Warning, false, "An -Xmx that fills or exceeds its container."},
+	quoteInComment:           {"quote-in-comment", Warning, false, "A quote or semicolon in a comment, by which the classic CLI ends a statement in the wrong place."},
+	unquotedDate:             {"unquoted-date", Warning, false, "A date without quotes, which Hive takes for a subtraction."},
+	heapTooLarge:             {"heap-too-large", Warning, false, "An -Xmx of over 85% of its container."},
 	sortBufferTooLarge:       {"sort-buffer-too-large", Error, false, "A sort buffer that does not fit the heap, or MapReduce's limit of 2047 MB."},
 	mapJoinTooLarge:          {"map-join-too-large", Warning, false, "A map-join size above two thirds of the heap."},
 	splitSizes:               {"split-sizes", Error, false, "A minimum split size above the maximum."},
@@ -71,15 +80,20 @@ var rules = [...]Rule{
 	rollupWithoutMapAggr:     {"rollup-without-map-aggr", Error, false, "ROLLUP, CUBE or GROUPING SETS with hive.map.aggr off."},
 	vectorizationOff:         {"vectorization-off", Note, false, "Vectorized execution switched off."},
 	cboOff:                   {"cbo-off", Note, false, "The cost-based optimiser switched off."},
+	optimisationOff:          {"optimisation-off", Note, false, "Another optimisation switched off, unless the shim can switch it on again."},
+	fixedReducers:            {"fixed-reducers", Note, false, "A reducer count that does not follow the data."},
 	dynamicPartitionsRefused: {"dynamic-partitions-refused", Error, false, "A dynamic-partition insert that the job's own settings forbid."},
 	dynamicPartitionLimits:   {"dynamic-partition-limits", Note, false, "A job that switches dynamic partitions on and leaves their limits alone."},
 	smallFiles:               {"small-files", Note, false, "A write with file merging switched off, or a dynamic-partition insert on Tez without it."},
 	objectStoreWrite:         {"object-store-write", Note, false, "A write to S3 or the like with no committer set."},
 	llapOversubscription:     {"llap-oversubscription", Warning, false, "LLAP map joins allowed more than twice their size limit."},
-	globalOrderBy:            {"global-order-by", Note, false, "ORDER BY without LIMIT."},
+	globalOrderBy:            {"global-order-by", Note, false, "ORDER BY without LIMIT, or a window without PARTITION BY."},
 	loneCountDistinct:        {"lone-count-distinct", Note, false, "count(DISTINCT …) alone, without GROUP BY."},
 	mapJoinHint:              {"mapjoin-hint", Note, false, "A MAPJOIN hint that Hive ignores."},
 	joinWithoutCondition:     {"join-without-condition", Warning, false, "A join with no ON, USING or WHERE that is not called CROSS JOIN."},
+	joinWithoutEquality:      {"join-without-equality", Warning, false, "A join whose condition has no equality, or has them only under OR."},
+	randomShuffle:            {"random-shuffle", Warning, false, "rand() in DISTRIBUTE BY, GROUP BY or a join's condition, which loses or doubles rows when a task is retried."},
+	repeatedScans:            {"repeated-scan", Note, false, "One table scanned four times or more by a statement."},
 	selectStar:               {"select-star", Note, true, "An INSERT whose columns come from SELECT *."},
 	bypassesShim:             {"bypasses-shim", Note, false, "A call by full path, or through sudo, that the shim never sees."},
 	shadowedKey:              {"shadowed-key", Note, false, "Tunable keys that the SQL reads, and so keeps out of the search."},

@@ -94,11 +94,14 @@ func ruleCases() map[ruleID]ruleCase {
 			[]string{"set hive.exec.parallel=ture;", "set hive.tez.container.size=4g;", "set mapred.reduce.tasks=many;",
 				"set hive.execution.engine=TEZ;", "set hive.exec.reducers.max=3000000000;"},
 			[]string{"set hive.exec.parallel = TRUE;", "set hive.exec.reducers.max=${n};", "set hive.exec.reducers.max={{ params.n }};",
-				"set hive.exec.reducers.max=5 -- five\n;", "set hive.exec.dynamic.partition.mode=NonStrict;", "set hive.map.aggr.hash.min.reduction=0.5f;"},
+				"set hive.exec.reducers.max=5 -- five\n;", "set hive.exec.dynamic.partition.mode=NonStrict;", "set hive.map.aggr.hash.min.reduction=0.5f;",
+				"select 1;\"\nset hive.map.aggr=true;\nselect 2;"},
 		},
 		missingSemicolon: {
-			[]string{"set hive.exec.parallel=true\n" + query, "set hive.exec.parallel=true; in parallel\nset hive.map.aggr=true;", "use d\nset hive.map.aggr=true;", "select 1\nset hive.map.aggr=true;"},
-			[]string{"set hive.exec.parallel=true\n;", "set hivevar:q=with s as (select 1)\nselect * from s;", "update t\nset t.a=1;"},
+			[]string{"set hive.exec.parallel=true\n" + query, "set hive.exec.parallel=true; in parallel\nset hive.map.aggr=true;", "use d\nset hive.map.aggr=true;", "select 1\nset hive.map.aggr=true;",
+				"drop table a\ncreate table a as select 1;", "insert into a select 1 from b\ninsert into c select 2 from d;"},
+			[]string{"set hive.exec.parallel=true\n;", "set hivevar:q=with s as (select 1)\nselect * from s;", "update t\nset t.a=1;",
+				"from s\ninsert into a select 1\ninsert into b select 2;", "alter table t\ndrop partition (d=1);", "create table t\nwith a as (select 1) select * from a;"},
 		},
 		deprecatedKey: {[]string{"set mapred.reduce.tasks=4;"}, []string{"set mapreduce.job.reduces=4;"}},
 		removedKey:    {[]string{"set hive.enforce.bucketing=true;"}, []string{"set hive.exec.orc.default.compress=ZLIB;"}},
@@ -116,8 +119,8 @@ func ruleCases() map[ruleID]ruleCase {
 			[]string{"select '，', `名` from t -- “a”\n;", "set mapreduce.job.name=日报（一）;", "select ${a} from t;"},
 		},
 		heapTooLarge: {
-			[]string{"set hive.tez.container.size=4096; set hive.tez.java.opts=-Xmx6g;", "set mapred.job.map.memory.mb=2048; set mapreduce.map.java.opts=-server -Xmx2048m;"},
-			[]string{"set hive.tez.java.opts=-Xmx6g;", "set hive.tez.container.size=4096; set hive.tez.java.opts=-Xmx3800m;",
+			[]string{"set hive.tez.container.size=4096; set hive.tez.java.opts=-Xmx3500m;", "set mapred.job.map.memory.mb=2048; set mapreduce.map.java.opts=-server -Xmx2048m;"},
+			[]string{"set hive.tez.java.opts=-Xmx6g;", "set hive.tez.container.size=4096; set hive.tez.java.opts=-Xmx3400m;",
 				"set hive.tez.container.size=2048;" + query + "set hive.tez.java.opts=-Xmx6g; set hive.tez.container.size=8192;" + query},
 		},
 		sortBufferTooLarge: {
@@ -167,8 +170,8 @@ func ruleCases() map[ruleID]ruleCase {
 			[]string{"set hive.llap.mapjoin.memory.oversubscribe.factor=0.3;"},
 		},
 		globalOrderBy: {
-			[]string{"select a from t order by a;", "select * from (select a from t order by a) s limit 1;"},
-			[]string{"select a from t order by a limit 5;", "select rank() over (order by a) from t sort by a;", "select a from t order by a ${limit};"},
+			[]string{"select a from t order by a;", "select * from (select a from t order by a) s limit 1;", "select rank() over (order by a) from t;"},
+			[]string{"select a from t order by a limit 5;", "select rank() over (partition by b order by a), percentile_cont(0.5) within group (order by a) from t sort by a;", "select a from t order by a ${limit};"},
 		},
 		loneCountDistinct: {
 			[]string{"select count(distinct a) from t;", "SELECT COUNT(DISTINCT f(a)) AS n FROM t;"},
@@ -183,6 +186,29 @@ func ruleCases() map[ruleID]ruleCase {
 			[]string{"select 1 from a cross join b;", "select 1 from a join b where a.x=b.x;", "select 1 from a join b join c on a.x=b.x and b.x=c.x;",
 				"select 1 from a join b using (x);", "select k, v from a lateral view explode(m) e as k, v;", "select 1 from a join b ${condition};",
 				"select extract(year from d), x is distinct from y, z from a group by d, x;"},
+		},
+		quoteInComment: {
+			[]string{"select a -- it's\nfrom t;\n" + query, "select a, -- one; two\nb from t;", "select 1;\n  -- the \"first\nselect 2;"},
+			[]string{"-- it's\nselect a\n-- it's\nfrom t;", "select a -- 'so'\nfrom t;", "select '-- ;' from t;", bash + "beeline -u x -e \"select a -- it's\nfrom t;\""},
+		},
+		unquotedDate: {
+			[]string{"select a from t where d = 2031-03-04;", "select date_sub(2031/03/04, 1);"},
+			[]string{"select 2031 - 3 - 4, 2031-1, '2031-03-04' from t;", "dfs -ls /x/2031-03-04;"},
+		},
+		optimisationOff: {[]string{"set hive.optimize.ppd=false;"}, []string{"set hive.optimize.ppd=true;", "set hive.auto.convert.join=false;"}},
+		fixedReducers:   {[]string{"set mapred.reduce.tasks=200;"}, []string{"set mapred.reduce.tasks=1; set mapreduce.job.reduces=-1;"}},
+		joinWithoutEquality: {
+			[]string{"select 1 from a left join b on a.x=b.x or a.x=b.y;", "select 1 from a join b on a.t between b.s and b.e and b.k = 1;"},
+			[]string{"select 1 from a join b on a.k=b.k and (a.x=b.x or a.x=b.y);", "select 1 from a join b on (a.k=b.k and a.x=1) or (a.k=b.k and b.x=2);",
+				"select 1 from a join b on 1=1;", "select 1 from a join b on a.t > b.t where a.k = b.k;", "select 1 from a join b on a.t > b.t and ${more};"},
+		},
+		randomShuffle: {
+			[]string{"select a from t distribute by d, floor(rand() * 9);", "select 1 from a left join b on coalesce(a.k, rand()) = b.k;"},
+			[]string{"select rand() from t distribute by a;", "select a from t distribute by rand() sort by rand() limit 9;"},
+		},
+		repeatedScans: {
+			[]string{strings.Repeat("select a from t union all ", 3) + query},
+			[]string{strings.Repeat("select a from t union all ", 2) + query, "select 1 from f join d a on 1=1 join d b on 1=1 join d c on 1=1 join d e on 1=1;"},
 		},
 		selectStar: {[]string{"insert overwrite table t select * from s;"}, []string{"select * from s;"}},
 		bypassesShim: {
@@ -240,6 +266,7 @@ func TestMistakesFromTuningGuidesGetTheRightFix(t *testing.T) {
 		"hive.exec.mode.local.auto.tasks.max=2":                                  "hive.exec.mode.local.auto.input.files.max",
 		"Hive.exec.parallel.thread.num=8":                                        "hive.exec.parallel.thread.number",
 		"mepred.min.split.size.per.node=1":                                       "mapred.min.split.size.per.node",
+		"hive.exec.local.mode.auto=true":                                         "hive.exec.mode.local.auto",
 		"tez.am.java.opts=-Xmx6144m":                                             "tez.am.launch.cmd-opts",
 		"mapred.queue.names=etl":                                                 "mapreduce.job.queuename",
 		"hive.exec.dynamic.partition.mode=nostrict":                              "nonstrict",

@@ -43,7 +43,7 @@ func (s statement) placeOfLine(n int) place {
 		if len(s.lines) == 0 {
 			return line
 		}
-		return s.lines[min(line, len(s.lines))-1]
+		return s.lines[max(1, min(line, len(s.lines)))-1]
 	}
 	return place{s.File, inFile(s.Line + n), inFile(s.Line)}
 }
@@ -61,6 +61,7 @@ type session struct {
 	scope *params.Scope // what is known beforehand
 	// isDefaults is set for a site or init file, which serves jobs on every engine.
 	isDefaults bool
+	isBeeline  bool
 	// partlyKnown is set when the session runs SQL that could not be read.
 	partlyKnown bool
 	// hasCommitter is set once any key names an output committer; each vendor has its own.
@@ -97,8 +98,12 @@ func (s *session) addOnce(id ruleID, where place, message, fix string) {
 
 // script follows a script's text.
 func (s *session) script(text, file string, lines []int, dialect hiveql.Dialect) {
-	for piece := range hiveql.Split(maskVariables(text, s.read), dialect) {
-		s.follow(statement{s.parser.Parse(piece, file), lines})
+	text, from := maskVariables(text, s.read), 0
+	for piece := range hiveql.Split(text, dialect) {
+		st := statement{s.parser.Parse(piece, file), lines}
+		s.follow(st)
+		s.checkComments(st, text, from, piece.End)
+		from = piece.End
 	}
 }
 
@@ -110,6 +115,7 @@ func (s *session) follow(st statement) {
 	case st.IsCommand():
 	default:
 		s.checkPunctuation(st)
+		s.checkDates(st)
 		if st.Kind == hiveql.CreateTable && st.Value != "" {
 			s.locations[st.Writes[0].Name] = st.Value
 		}

@@ -156,6 +156,7 @@ func (j job) valuesOf(option string) []text {
 // start opens a session with the command line's settings.
 func (j job) start() *session {
 	s := newSession(j.scope)
+	s.isBeeline = j.arguments.Client == call.Beeline
 	lines := map[string]int{}
 	for _, word := range j.words {
 		key, _, _ := strings.Cut(strings.TrimPrefix(word.value, "--hiveconf="), "=")

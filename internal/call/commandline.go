@@ -12,6 +12,10 @@ import (
 
 // SplitProgram parts a command into its program word, which may be left out, and its arguments.
 func SplitProgram(words []string) (program string, args []string) {
+	// An alias puts these before a command that may have them already.
+	for len(words) > 2 && filepath.Base(words[0]) == "hive-advise" && words[1] == "run" && words[2] == "--" {
+		words = words[3:]
+	}
 	if len(words) > 0 && !strings.HasPrefix(words[0], "-") {
 		if base := filepath.Base(words[0]); base == "hive" || base == "beeline" || base != words[0] {
 			return words[0], words[1:]

@@ -24,16 +24,35 @@ const (
 	exitInterrupted = 130
 )
 
-func commands(env *environment) []*cli.Command {
-	return []*cli.Command{
-		initCommand(env), runCommand(env), explainCommand(env), jobsCommand(env), showCommand(env),
-		planCommand(env), statusCommand(env), syncCommand(env), forgetCommand(env),
-		sampleCommand(env), checkCommand(env), suggestCommand(env), observeCommand(env),
-		pinCommand(env), unpinCommand(env), modeCommand(env), objectiveCommand(env), vouchCommand(env), fallbackCommand(env),
-		importCommand(env), exportCommand(env), collectCommand(env), reportCommand(env),
-		lintCommand(env), sizeCommand(env), doctorCommand(env), shellCommand(env), completionCommand(env),
+// commands lists them by task, which is the order of the help.
+func commands(env *environment) (all []*cli.Command) {
+	add := func(task string, commands ...*cli.Command) {
+		for _, command := range commands {
+			command.Category = task
+		}
+		all = append(all, commands...)
 	}
+	add("Every day", statusCommand(env), planCommand(env), sampleCommand(env), showCommand(env), reportCommand(env))
+	add("Set up", initCommand(env), doctorCommand(env), importCommand(env), completionCommand(env))
+	add("Look at jobs and scripts", jobsCommand(env), explainCommand(env), lintCommand(env), sizeCommand(env))
+	add("Steer one job", pinCommand(env), unpinCommand(env), modeCommand(env), objectiveCommand(env),
+		checkCommand(env), vouchCommand(env), fallbackCommand(env), forgetCommand(env))
+	add("Share between gateways", syncCommand(env), exportCommand(env))
+	add("For schedulers and scripts", runCommand(env), suggestCommand(env), observeCommand(env), collectCommand(env))
+	add("Coming from OmniAdvisor", shellCommand(env))
+	return all
 }
+
+// helpTemplate keeps that order, and leaves OmniAdvisor's names for commands and flags to their own help.
+const helpTemplate = `{{.Name}} {{.Usage}}.
+
+{{.Description}}
+{{$task := ""}}{{range .VisibleCommands}}{{if .Category}}{{if ne .Category $task}}{{$task = .Category}}
+{{$task}}:
+{{end}}   {{printf "%-11s" .Name}} {{.Usage}}
+{{end}}{{end}}
+hive-advise help COMMAND lists a command's flags. This is version {{.Version}}.
+`
 
 func newApp(env *environment) *cli.App {
 	app := &cli.App{
@@ -45,6 +64,7 @@ func newApp(env *environment) *cli.App {
    hive -f nightly.sql               # runs as ever, and is recorded
    hive-advise sample JOB            # finds and proves better parameters
    hive -f nightly.sql               # runs tuned`,
+		CustomAppHelpTemplate:     helpTemplate,
 		Commands:                  commands(env),
 		Flags:                     oneLineFlags(),
 		Writer:                    env.stdout,

@@ -94,7 +94,7 @@ func (env *environment) importBests(c *cli.Context, home *manage.Home, paths []s
 		all.Bests = append(all.Bests, file.Bests...)
 	}
 	if len(all.Bests) == 0 {
-		env.say("the export holds no bests")
+		return errors.New("the export holds no bests; sample some jobs on its host, and export again")
 	}
 	results, err := share.Import(home, all)
 	return env.settleBests(c, home, results, cmp.Or(err, env.print(c, results)))

@@ -20,6 +20,7 @@ A comment silences a rule:  -- hive-advise:ignore locking-off
    hive-advise lint --hive-version 3 --engine tez etl/`,
 		Flags: []cli.Flag{
 			jsonFlag(),
+			&cli.BoolFlag{Name: "sarif", Usage: "print SARIF 2.1.0, for code review tools"},
 			&cli.StringFlag{Name: "hive-version", Usage: "check keys against Hive `VERSION`, from 1 to 4"},
 			&cli.StringFlag{Name: "engine", Usage: "the cluster's default `ENGINE`: tez, mr or spark"},
 			&cli.StringSliceFlag{Name: "enable", Usage: "also apply these `RULES`, or all"},
@@ -65,7 +66,12 @@ func runLint(env *environment, c *cli.Context) error {
 		return cli.Exit(err, exitUsage)
 	}
 	found = found.Only(shown)
-	if err := env.print(c, found); err != nil || !found.Has(failing) {
+	if c.Bool("sarif") {
+		err = env.printJSON(found.SARIF())
+	} else {
+		err = env.print(c, found)
+	}
+	if err != nil || !found.Has(failing) {
 		return err
 	}
 	return cli.Exit("", exitFailure)

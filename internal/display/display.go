@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/mattn/go-runewidth"
 )
 
 // Line makes users' text safe to print as one line: it can hold no escape sequence.
@@ -19,12 +21,15 @@ func Line(text string) string {
 	}, text)
 }
 
-// Fit is Line, cut to at most width characters.
+// Width returns the columns that a text takes in a terminal, where a Chinese character takes two.
+func Width(text string) int { return runewidth.StringWidth(text) }
+
+// Fit is Line, cut to at most width columns, unless that is 0.
 func Fit(text string, width int) string {
-	if runes := []rune(text); len(runes) > width && width > 0 {
-		text = string(runes[:width-1]) + "…"
+	if width == 0 {
+		return Line(text)
 	}
-	return Line(text)
+	return runewidth.Truncate(Line(text), width, "…")
 }
 
 // Duration writes seconds in the unit that suits them.

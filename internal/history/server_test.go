@@ -235,3 +235,16 @@ func TestJobHistoryServerWithJobsThatAreNotImported(t *testing.T) {
 	}})
 	same(t, got.partial[filepath.Base(address)], "some jobs have expired or belong to other users; 1 query not from Hive")
 }
+
+func TestAPlanThatIsNotListedIsFetchedByItsID(t *testing.T) {
+	entities := append(timelineDAG(1, "q", 100, 800), hiveEntity("q", 0, 900, new(true)))
+	whole := fakeTimeline(entities)
+	unlisted := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, dagExtraEntity) {
+			fmt.Fprint(w, `{"entities":[]}`)
+		} else {
+			whole(w, r)
+		}
+	})
+	same(t, read(t, unlisted).runs, read(t, serve(t, whole)).runs)
+}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -16,17 +18,43 @@ const (
 
 func (r remote) readTimeline(ctx context.Context) error {
 	// Hive's records come first: if one says that a query ended, its DAGs had ended before.
+	lacksPlan := map[string]bool{}
 	for _, kind := range []string{hiveQueryEntity, dagEntity, dagExtraEntity, vertexEntity} {
-		if err := r.readEntities(ctx, kind); err != nil {
+		err := r.readEntities(ctx, kind, func(e *entity) {
+			if kind == dagEntity || kind == dagExtraEntity {
+				lacksPlan[e.id] = kind == dagEntity && e.info.get("dagPlan").empty()
+			}
+		})
+		if err != nil {
 			return err
+		}
+	}
+	// Timeline Server 1.5 lists no DAG's plan and counters, and gives them only by its id.
+	for _, id := range slices.Sorted(maps.Keys(lacksPlan)) {
+		if lacksPlan[id] && strings.Trim(id, "dag_0123456789") == "" {
+			if err := r.readExtra(ctx, id); err != nil {
+				return err
+			}
 		}
 	}
 	return r.readSessions(ctx)
 }
 
+func (r remote) readExtra(ctx context.Context, dagID string) error {
+	answer, err := r.fetch(ctx, timelinePath+"/"+dagExtraEntity+"/"+dagID, nil)
+	if isWithheld(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	extra, err := parseEntity(answer.raw)
+	r.addEntity(r.src, &extra)
+	return err
+}
+
 // readEntities pages from the newest entity to the oldest. Each page starts with the last entity
 // of the page before, since fromId is inclusive.
-func (r remote) readEntities(ctx context.Context, kind string) error {
+func (r remote) readEntities(ctx context.Context, kind string, seen func(*entity)) error {
 	query := r.window("windowStart", "windowEnd")
 	query.Set("limit", strconv.Itoa(timelinePageSize))
 	query.Set("fields", "EVENTS,PRIMARYFILTERS,OTHERINFO")
@@ -37,6 +65,7 @@ func (r remote) readEntities(ctx context.Context, kind string) error {
 			last = ""
 			return newEntityStream(r.progress.watch(ctx, body)).readDocument(func(e *entity) {
 				last = e.id
+				seen(e)
 				r.addEntity(r.src, e)
 			})
 		})

@@ -147,6 +147,11 @@ func (x *index) place(s *session, r *rebuilt) {
 	}
 	m := member{s, identity.SQLHash, r.Setting(params.Engine) != ""}
 	j := x.byID[identity.ID]
+	if ran := s.main().Engine; j != nil && r.engine == "" && !agree(j.engine, ran) {
+		// Of two calls that ran on different engines, one has named its own.
+		identity = identify.Of(r.Call, ran, x.method)
+		j, m.namesEngine = x.byID[identity.ID], true
+	}
 	if j == nil || j.sqlHash != identity.SQLHash {
 		if fitting := x.onlyFit(s, r); fitting != nil && (j == nil || j == fitting) {
 			j, m.sqlHash = fitting, ""

@@ -94,8 +94,17 @@ func TestOneSessionIDSpansManyCalls(t *testing.T) {
 	mr := func(r *history.Run) { r.Engine = "mr" }
 	tidy := script + ";" + drop
 	summary := g.load(Options{}, logged(0, tidy, sql12), logged(45, tidy, sql12), logged(night, tidy, sql12, mr), logged(night+45, tidy, sql12, mr))
-	same(t, [2]int{summary.Runs, summary.Jobs}, [2]int{4, 1})
+	same(t, [2]int{summary.Runs, summary.Jobs}, [2]int{4, 2})
 	for _, run := range g.runs(g.call("hive", "--hiveconf", "hive.session.id=sql12", "--database", "shop", "-e", tidy)) {
 		same(t, run.Seconds, 40)
+	}
+}
+
+func TestOneQueryOnTwoEnginesIsTwoJobs(t *testing.T) {
+	g := newGateway(t)
+	g.load(Options{}, append(logged(0, script), logged(1, script, func(r *history.Run) { r.Engine = params.MapReduce })...))
+	jobs, err := g.Store.Jobs()
+	if err != nil || len(jobs) != 2 || jobs[0].Engine == jobs[1].Engine {
+		t.Errorf("%+v, %v", jobs, err)
 	}
 }

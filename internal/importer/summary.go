@@ -39,18 +39,30 @@ func newSummary() *Summary {
 
 // WriteText writes what was not used, then the totals and the next step.
 func (s *Summary) WriteText(w io.Writer) {
-	for _, source := range s.Skipped {
-		fmt.Fprintln(w, display.Line("skipped "+source.Source+": "+source.Reason))
-	}
-	for _, source := range s.Partial {
-		fmt.Fprintln(w, display.Line("partly read "+source.Source+": "+source.Reason))
-	}
+	writeSources(w, "skipped", s.Skipped)
+	writeSources(w, "partly read", s.Partial)
 	for _, reason := range slices.Sorted(maps.Keys(s.LeftOut)) {
 		fmt.Fprintf(w, "left out %s: %s\n", count(s.LeftOut[reason], "call"), reason)
 	}
 	fmt.Fprintf(w, "imported %s of %s; %d already known\n", count(s.Runs, "run"), count(s.Jobs, "job"), s.Known)
 	if s.Runs > 0 {
 		fmt.Fprintln(w, "next: hive-advise jobs, then hive-advise sample JOB")
+	}
+}
+
+// writeSources names the first few of each reason. The JSON has them all.
+func writeSources(w io.Writer, verb string, sources []Source) {
+	const named = 3
+	counts := map[string]int{}
+	for _, source := range sources {
+		if counts[source.Reason]++; counts[source.Reason] <= named {
+			fmt.Fprintln(w, display.Line(verb+" "+source.Source+": "+source.Reason))
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(counts)) {
+		if more := counts[reason] - named; more > 0 {
+			fmt.Fprintln(w, display.Line(fmt.Sprintf("%s %d more: %s", verb, more, reason)))
+		}
 	}
 }
 

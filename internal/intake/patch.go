@@ -8,6 +8,7 @@ import (
 	"hive-advise/internal/call"
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
+	"hive-advise/internal/secret"
 )
 
 // views returns the settings at each step that runs tasks, or those of the whole job if it has none.
@@ -48,8 +49,20 @@ func validateAtAny(views []call.View, values params.Values) (params.Values, erro
 	return nil, first
 }
 
-// SetLines returns a patch, with the keys that follow its own, as statements for the job's script.
+// SetLines returns a patch, with the keys that follow its own, as statements for the job's script. One that
+// holds a secret is a comment, as only the user can complete it.
 func (in *Intake) SetLines(patch job.Patch) string {
+	var lines strings.Builder
+	for line := range strings.Lines(in.setLines(patch)) {
+		if secret.HasPlaceholder(line) {
+			lines.WriteString("-- put the secret back in: ")
+		}
+		lines.WriteString(line)
+	}
+	return lines.String()
+}
+
+func (in *Intake) setLines(patch job.Patch) string {
 	var amendments []call.Amendment
 	var atStart params.Values
 	if in.Call != nil {

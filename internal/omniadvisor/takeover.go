@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,8 +26,10 @@ import (
 )
 
 const (
-	tuningFile = "hive_config.yml"
-	commonFile = "common_config.cfg"
+	tuningFile   = "hive_config.yml"
+	commonFile   = "common_config.cfg"
+	analyserFile = "omniAdvisorLogAnalyzer.properties"
+	timelineURL  = "tez.timeline.url"
 )
 
 // Takeover says what was taken over and what was not.
@@ -71,9 +74,17 @@ func TakeOver(cfg *config.Config, dir string) (*Takeover, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", tuningPath, err)
 	}
-	settings, err := t.readCommon(cfg, commonPath)
+	options, err := t.readOptions(commonPath, commonFile)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", commonPath, err)
+		return nil, err
+	}
+	analyser, err := t.readOptions(find(dir, analyserFile), analyserFile)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := t.settingsOf(cfg, append(options, slices.DeleteFunc(analyser, func(o option) bool { return o.name != timelineURL })...))
+	if err != nil {
+		return nil, err
 	}
 	if settings != nil {
 		err = manage.WriteSettings(filepath.Join(cfg.Paths.Settings, "config.yml"), settings)
@@ -86,7 +97,7 @@ func TakeOver(cfg *config.Config, dir string) (*Takeover, error) {
 
 // find looks where the file lies below the config folder, the release's folder or $OMNIADVISOR_HOME.
 func find(dir, name string) string {
-	for _, folder := range []string{".", "config", "*omniadvisor*/config"} {
+	for _, folder := range []string{".", "config", "conf", "*omniadvisor*/config", "*[oO]mni[aA]dvisor*/conf"} {
 		for _, below := range []string{".", "hive"} {
 			if found, _ := fs.Glob(os.DirFS(dir), filepath.Join(folder, below, name)); len(found) > 0 {
 				return filepath.Join(dir, found[len(found)-1])
@@ -139,20 +150,23 @@ func (t *Takeover) replaceTuning(cfg *config.Config, text []byte) error {
 	return manage.WriteSettings(path, text)
 }
 
-// readCommon returns config.yml with the settings that it lacks added, or nil if it lacks none.
-func (t *Takeover) readCommon(cfg *config.Config, path string) ([]byte, error) {
+func (t *Takeover) readOptions(path, name string) (options []option, err error) {
 	if path == "" {
-		t.leave(commonFile, "there is no such file")
+		t.leave(name, "there is no such file")
 		return nil, nil
 	}
 	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		options, err = parseCFG(string(text))
 	}
-	options, err := parseCFG(string(text))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	return options, nil
+}
+
+// settingsOf returns config.yml with the settings that it lacks added, or nil if it lacks none.
+func (t *Takeover) settingsOf(cfg *config.Config, options []option) ([]byte, error) {
 	current := map[string]string{}
 	for _, setting := range cfg.Settings() {
 		current[setting.Name] = setting.String()
@@ -188,7 +202,7 @@ func withSettings(cfg *config.Config, added map[string]string) (text []byte, err
 		text = append(text, '\n')
 	}
 	more, err := yaml.Marshal(added)
-	text = fmt.Appendf(text, "# From OmniAdvisor's %s.\n%s", commonFile, more)
+	text = fmt.Appendf(text, "# From OmniAdvisor.\n%s", more)
 	check := config.Defaults(nil)
 	if cmp.Or(err, check.Parse(text)) != nil || len(check.Lines) != len(cfg.Lines)+len(added) {
 		return nil, fmt.Errorf("its settings cannot be appended to %s; write that file with one setting a line", cfg.File)
@@ -211,7 +225,7 @@ func translate(o option) (name, value, problem string) {
 		_, err = importer.ParsePeriod(value, "", time.Now())
 	case name == "hive_default_config":
 		err = checkArguments(value)
-	case name == "timeline_url":
+	case name == timelineURL:
 		name = "history_sources"
 	default:
 		return "", "", "hive-advise has no such setting"

@@ -27,9 +27,6 @@ func ContainerFor(heap float64) float64 {
 	return math.Ceil(max(heap/heapShare, min(heap+besideHeap, 2*heap)))
 }
 
-// HeapFits reports whether a heap leaves room in its container for the rest of the JVM.
-func HeapFits(heap, container float64) bool { return heap < container }
-
 // Share is a part of a heap.
 type Share struct {
 	parts, of float64

@@ -21,11 +21,11 @@ func (v Values) String() string {
 	return strings.Join(pairs, " ")
 }
 
-// SetLines returns the values as statements for the top of a script.
+// SetLines returns the values as statements for a script.
 func (v Values) SetLines() string {
 	var lines strings.Builder
 	for _, key := range v.Keys() {
-		lines.WriteString("SET " + key + "=" + v[key] + ";\n")
+		lines.WriteString("SET " + key + "=" + strings.ReplaceAll(v[key], ";", `\;`) + ";\n")
 	}
 	return lines.String()
 }

@@ -13,6 +13,7 @@ import (
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
+	"hive-advise/internal/sample"
 	"hive-advise/internal/search"
 	"hive-advise/internal/tune"
 	"hive-advise/store"
@@ -26,6 +27,8 @@ type Detail struct {
 	Fallback  bool           `json:"fallback"`
 	// Withheld says why the shim does not use the best.
 	Withheld string `json:"withheld,omitempty"`
+	// Unsampleable says why sample would refuse the job.
+	Unsampleable string `json:"unsampleable,omitempty"`
 	// SetLines is the best, with the keys that follow it, as statements for the script.
 	SetLines     string           `json:"set_lines,omitempty"`
 	SavedSeconds *float64         `json:"saved_seconds,omitempty"`
@@ -117,6 +120,9 @@ func ShowJob(cfg *config.Config, tuning params.Tuning, st *store.Store, j *job.J
 	_, d.Reason = policy.Effects(j)
 	if in.Call != nil {
 		d.Findings = append(d.Findings, advise.LintCall(in.Call, in.Scope)...)
+		if _, err := sample.Omissions(in.Call); err != nil {
+			d.Unsampleable = in.Call.Scrub(err.Error())
+		}
 		d.SQL = call.MaskedSQL(in.Call.Portable().Script)
 	}
 	runs, err := st.Runs(j.ID, runLimit)

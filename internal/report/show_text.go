@@ -53,6 +53,8 @@ func (d *Detail) writeFields(s *screen) {
 		s.field("withdrawn", plain, fmt.Sprintf("%s  %s: %s", display.Minute(best.Withdrawn), best.Patch(), best.WithdrawnWhy))
 	}
 	switch {
+	case d.Best == nil && d.Unsampleable != "":
+		s.field("best", plain, "none, and it cannot be sampled: "+d.Unsampleable)
 	case d.Best == nil:
 		s.field("best", plain, "none; `hive-advise sample "+d.Job+"` looks for one")
 	case d.Best.Source == job.Pinned:

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -56,7 +55,7 @@ func (s *screen) field(name string, look style, value string) {
 	s.put(s.paint(faint, name) + strings.Repeat(" ", indent-len(name)))
 	used := indent
 	for i, word := range strings.Split(display.Line(value), " ") {
-		length := utf8.RuneCountInString(word)
+		length := display.Width(word)
 		if i > 0 && s.width > 0 && used+1+length > s.width {
 			s.put("\n" + strings.Repeat(" ", indent))
 			used = indent
@@ -92,7 +91,7 @@ func (s *screen) table(columns []column, rows [][]cell) {
 	widths := make([]int, len(columns))
 	for _, row := range rows {
 		for i, c := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(c.text))
+			widths[i] = max(widths[i], display.Width(c.text))
 		}
 	}
 	last, room := len(columns)-1, s.narrow(columns, widths)
@@ -101,7 +100,7 @@ func (s *screen) table(columns []column, rows [][]cell) {
 			if widths[i] == 0 {
 				continue
 			}
-			padding := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(c.text))
+			padding := strings.Repeat(" ", widths[i]-display.Width(c.text))
 			if columns[i].right {
 				s.put(padding + s.paint(c.look, c.text) + "  ")
 			} else {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hive-advise/internal/job"
@@ -61,16 +62,36 @@ func (j *jobSampler) label(run *job.Run) string {
 	if what == "" {
 		what = "with other reducers"
 	}
-	if j.options.Rounds == 0 {
+	// Only candidates are rounds, so no other run has a place on the bar.
+	if j.options.Rounds == 0 || run.Purpose != tune.Explore {
 		return j.in.Job.Name + " " + what
 	}
 	return fmt.Sprintf("%s %s %s", bar(j.result.Rounds, j.options.Rounds), j.in.Job.Name, what)
 }
 
+// tried names a candidate by its findings, or by how many keys the search has changed. `show` has the values.
+func tried(run *job.Run) string {
+	var rules []string
+	for _, f := range run.Findings {
+		if !slices.Contains(rules, string(f.Rule)) {
+			rules = append(rules, string(f.Rule))
+		}
+	}
+	switch keys := run.Patch().Keys(); {
+	case run.Purpose == tune.Confirm:
+		return ""
+	case rules != nil:
+		return strings.Join(rules, ", ")
+	case len(keys) > 2:
+		return fmt.Sprintf("%d keys", len(keys))
+	}
+	return run.Patch().String()
+}
+
 // report stores a finished run and judges the search anew, so that an interruption loses nothing.
 func (j *jobSampler) report(run *job.Run) (err error) {
 	j.result.Runs, j.charged.Seconds = j.result.Runs+1, j.charged.Seconds+run.Seconds
-	j.Progress.done(strings.TrimSpace(fmt.Sprintf("%s: %.1f s, %s  %s %s", j.label(run), run.Seconds, run.Status, run.Patch(), run.Note)))
+	j.Progress.done(strings.TrimSpace(fmt.Sprintf("%s: %.1f s, %s  %s %s", j.label(run), run.Seconds, run.Status, tried(run), run.Note)))
 	if err := j.search.Save(run); err != nil {
 		return err
 	}

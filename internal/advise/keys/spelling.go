@@ -3,6 +3,7 @@ package keys
 import (
 	_ "embed"
 	"math/bits"
+	"slices"
 	"strings"
 	"sync"
 
@@ -108,6 +109,9 @@ func Meant(name, value string) string {
 		}
 	}
 	names := loaded().names
+	if meant := reordered(name, names); meant != "" {
+		return meant
+	}
 	meant := nearest(name, names, limit, func(key string) bool {
 		return IsInClosedFamily(key) && Lookup(key).Current().HasType(value)
 	})
@@ -115,6 +119,18 @@ func Meant(name, value string) string {
 		meant = nearest(name, names, limit, IsInClosedFamily)
 	}
 	return meant
+}
+
+// reordered returns the key that has the name's words in another order, or "".
+func reordered(name string, candidates []spelling) string {
+	words := func(s *spelling) []string { return slices.Sorted(strings.SplitSeq(s.lower, ".")) }
+	given := newSpelling(name)
+	for i := range candidates {
+		if other := &candidates[i]; given.within(other, 0) && IsInClosedFamily(other.name) && slices.Equal(words(&given), words(other)) {
+			return other.name
+		}
+	}
+	return ""
 }
 
 // MeantClass returns the file format, codec or lock manager that a name nearly spells, or "".
