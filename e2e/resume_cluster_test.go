@@ -14,8 +14,8 @@ import (
 
 // tooSmall holds, by engine, a container in which a map task runs out of memory.
 var tooSmall = map[string][]string{
-	params.Tez:       {"hive.tez.container.size=256", "tez.runtime.io.sort.mb=175"},
-	params.MapReduce: {"mapreduce.map.memory.mb=128"},
+	params.Tez:       {"hive.tez.container.size=256", "tez.runtime.io.sort.mb=120"},
+	params.MapReduce: {"mapreduce.map.memory.mb=256", "mapreduce.task.io.sort.mb=120"},
 }
 
 // onCluster returns a sandbox whose shim stands before one of the cluster's clients.

@@ -12,7 +12,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"hive-advise/internal/advise"
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
 	"hive-advise/internal/display"
@@ -20,6 +19,7 @@ import (
 	"hive-advise/internal/hiveql"
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/lint"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/sample"
@@ -48,10 +48,10 @@ type Explanation struct {
 	EligibleReason string          `json:"eligible_reason,omitempty"`
 	Steps          []ExplainedStep `json:"steps"`
 	// LeftOut holds the statements that its trials do not run.
-	LeftOut  []job.Omission   `json:"left_out,omitempty"`
-	Argv     []string         `json:"argv"`
-	Reason   string           `json:"reason"`
-	Findings []advise.Finding `json:"findings"`
+	LeftOut  []job.Omission `json:"left_out,omitempty"`
+	Argv     []string       `json:"argv"`
+	Reason   string         `json:"reason"`
+	Findings []lint.Finding `json:"findings"`
 }
 
 // ExplainedStep is a step that runs tasks.
@@ -68,7 +68,7 @@ func Explain(cfg *config.Config, program string, args []string) (*Explanation, e
 	install := hive.FindOrGuess(program, args)
 	e := &Explanation{
 		Client: intake.Client(cfg, install), Effects: hiveql.NotRepeatable, EffectsReason: "its SQL is not known",
-		Tunable: params.Values{}, NonTunable: params.Values{}, Shadowed: []string{}, Steps: []ExplainedStep{}, Findings: []advise.Finding{},
+		Tunable: params.Values{}, NonTunable: params.Values{}, Shadowed: []string{}, Steps: []ExplainedStep{}, Findings: []lint.Finding{},
 	}
 	in, err := intake.Read(cfg, intake.Source{Install: install, Args: args, Stdin: os.Stdin, StdinWait: explainWait})
 	if declined := (*call.Declined)(nil); errors.As(err, &declined) {
@@ -132,7 +132,7 @@ func (e *Explanation) describe(in *intake.Intake, plan *policy.Plan) {
 	e.Effects, e.EffectsReason = policy.Effects(&in.Job)
 	e.sortSettings(in)
 	e.Shadowed = append(e.Shadowed, in.Scope.Shadowed()...)
-	e.Findings = append(e.Findings, advise.LintCall(in.Call, in.Scope)...)
+	e.Findings = append(e.Findings, lint.Call(in.Call, in.Scope)...)
 	omitted, err := sample.Omissions(in.Call)
 	e.LeftOut = omitted
 	if e.Sampleable = err == nil; err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"hive-advise/internal/advise"
+	"hive-advise/internal/lint"
 )
 
 func lintCommand(env *environment) *cli.Command {
@@ -31,7 +31,7 @@ A comment silences a rule:  -- hive-advise:ignore locking-off
 		},
 		Action: func(c *cli.Context) error {
 			if c.Bool("rules") {
-				return env.print(c, advise.Rules())
+				return env.print(c, lint.Rules())
 			}
 			return runLint(env, c)
 		},
@@ -42,15 +42,15 @@ func runLint(env *environment, c *cli.Context) error {
 	if err := wantArguments(c, 1, -1); err != nil {
 		return err
 	}
-	shown, shownErr := advise.ParseSeverity(c.String("severity"))
-	failing, failingErr := advise.ParseSeverity(c.String("fail-on"))
+	shown, shownErr := lint.ParseSeverity(c.String("severity"))
+	failing, failingErr := lint.ParseSeverity(c.String("fail-on"))
 	if err := errors.Join(shownErr, failingErr); err != nil {
 		return usageError(c, "%v", err)
 	}
 	list := func(flag string) []string {
 		return strings.Fields(strings.ReplaceAll(strings.Join(c.StringSlice(flag), " "), ",", " "))
 	}
-	options := advise.Options{
+	options := lint.Options{
 		HiveVersion: c.String("hive-version"), Engine: c.String("engine"), Enable: list("enable"), Disable: list("disable"),
 	}
 	// Status 1 means findings, so nothing else may exit with it.
@@ -61,7 +61,7 @@ func runLint(env *environment, c *cli.Context) error {
 	if err != nil {
 		return cli.Exit(err, exitUsage)
 	}
-	found, err := advise.Lint(c.Args().Slice(), options)
+	found, err := lint.Files(c.Args().Slice(), options)
 	if err != nil {
 		return cli.Exit(err, exitUsage)
 	}

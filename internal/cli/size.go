@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"hive-advise/internal/advise"
+	"hive-advise/internal/size"
 )
 
 func sizeCommand(env *environment) *cli.Command {
@@ -31,7 +31,7 @@ func runSize(env *environment, c *cli.Context) error {
 	if err := wantArguments(c, 0, 0); err != nil {
 		return err
 	}
-	sizing, err := advise.Size(advise.Node{Cores: c.Int("cores"), MemoryGB: c.Int("memory"), Disks: c.Int("disks"), HBase: c.Bool("hbase")})
+	sizing, err := size.Of(size.Node{Cores: c.Int("cores"), MemoryGB: c.Int("memory"), Disks: c.Int("disks"), HBase: c.Bool("hbase")})
 	switch fits := c.Bool("fit") || c.Bool("write"); {
 	case err != nil:
 		return usageError(c, "%v", err)
@@ -50,7 +50,7 @@ func runSize(env *environment, c *cli.Context) error {
 	return err
 }
 
-func fitTuning(env *environment, sizing advise.Sizing, save bool) error {
+func fitTuning(env *environment, sizing size.Sizing, save bool) error {
 	cfg, err := env.config()
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func fitTuning(env *environment, sizing advise.Sizing, save bool) error {
 		_, err = env.stdout.Write(fitted)
 		return err
 	}
-	path, backup, err := advise.SaveTuning(cfg, fitted)
+	path, backup, err := size.SaveTuning(cfg, fitted)
 	if err != nil {
 		return err
 	}

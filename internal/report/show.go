@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"slices"
 
-	"hive-advise/internal/advise"
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
 	"hive-advise/internal/display"
 	"hive-advise/internal/fleet"
 	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/lint"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/sample"
@@ -30,16 +30,16 @@ type Detail struct {
 	// Unsampleable says why sample would refuse the job.
 	Unsampleable string `json:"unsampleable,omitempty"`
 	// SetLines is the best, with the keys that follow it, as statements for the script.
-	SetLines     string           `json:"set_lines,omitempty"`
-	SavedSeconds *float64         `json:"saved_seconds,omitempty"`
-	Ledger       fleet.Ledger     `json:"ledger"`
-	Shadowed     []string         `json:"shadowed"`
-	WrongKeys    []string         `json:"wrong_keys,omitempty"`
-	Withdrawn    []job.Best       `json:"withdrawn,omitempty"`
-	Steps        []Step           `json:"steps"`
-	Findings     []advise.Finding `json:"findings"`
-	Runs         []Run            `json:"runs"`
-	SQL          string           `json:"sql,omitempty"`
+	SetLines     string         `json:"set_lines,omitempty"`
+	SavedSeconds *float64       `json:"saved_seconds,omitempty"`
+	Ledger       fleet.Ledger   `json:"ledger"`
+	Shadowed     []string       `json:"shadowed"`
+	WrongKeys    []string       `json:"wrong_keys,omitempty"`
+	Withdrawn    []job.Best     `json:"withdrawn,omitempty"`
+	Steps        []Step         `json:"steps"`
+	Findings     []lint.Finding `json:"findings"`
+	Runs         []Run          `json:"runs"`
+	SQL          string         `json:"sql,omitempty"`
 
 	currency string
 }
@@ -115,11 +115,11 @@ func ShowJob(cfg *config.Config, tuning params.Tuning, st *store.Store, j *job.J
 	}
 	d := &Detail{
 		Summary: summarise(cfg, j, nil), Objective: intake.Objective(cfg, j), Fallback: !j.NoFallback,
-		Shadowed: append([]string{}, in.Scope.Shadowed()...), WrongKeys: j.WrongKeys, Findings: []advise.Finding{}, Runs: []Run{},
+		Shadowed: append([]string{}, in.Scope.Shadowed()...), WrongKeys: j.WrongKeys, Findings: []lint.Finding{}, Runs: []Run{},
 	}
 	_, d.Reason = policy.Effects(j)
 	if in.Call != nil {
-		d.Findings = append(d.Findings, advise.LintCall(in.Call, in.Scope)...)
+		d.Findings = append(d.Findings, lint.Call(in.Call, in.Scope)...)
 		if _, err := sample.Omissions(in.Call); err != nil {
 			d.Unsampleable = in.Call.Scrub(err.Error())
 		}

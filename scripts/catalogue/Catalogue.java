@@ -20,7 +20,7 @@ import org.apache.tez.dag.api.TezConfiguration;
 import org.apache.tez.mapreduce.grouper.TezSplitGrouper;
 import org.apache.tez.runtime.library.api.TezRuntimeConfiguration;
 
-/** Writes keys.tsv and classes.tsv. internal/advise/keys/keys.go describes the columns. */
+/** Writes keys.tsv and classes.tsv. internal/lint/keys/keys.go describes the columns. */
 public final class Catalogue {
   private static final Pattern KEY = Pattern.compile("(hive|tez|mapred|mapreduce)(\\.[\\w-]+)+");
   private static final Pattern PLUGIN =

@@ -1,0 +1,128 @@
+package lint
+
+import (
+	"slices"
+
+	"hive-advise/internal/hiveql"
+)
+
+// This file finds what goes wrong where a query sends its rows to reducers.
+
+// operands returns the parts of a run of one operator.
+func operands(e *hiveql.Expr, operator string) (parts []*hiveql.Expr) {
+	if e == nil {
+		return nil
+	}
+	if e.Kind != hiveql.OperatorExpr || e.Name != operator {
+		return []*hiveql.Expr{e}
+	}
+	for _, arg := range e.Args {
+		parts = append(parts, operands(arg, operator)...)
+	}
+	return parts
+}
+
+func holds(e *hiveql.Expr, test func(*hiveql.Expr) bool) (found bool) {
+	e.Inspect(func(part *hiveql.Expr) bool {
+		found = found || test(part)
+		return !found
+	})
+	return found
+}
+
+func isColumn(e *hiveql.Expr) bool { return e.Kind == hiveql.ColumnExpr }
+
+func isUnseen(e *hiveql.Expr) bool { return e.Kind == hiveql.HoleExpr || e.Kind == hiveql.BadExpr }
+
+// mayBeKey reports whether a condition may be one that rows can be shuffled by.
+func mayBeKey(e *hiveql.Expr) bool {
+	isSide := func(side *hiveql.Expr) bool { return holds(side, isColumn) || holds(side, isUnseen) }
+	return isUnseen(e) || e.Kind == hiveql.OperatorExpr && (e.Name == "=" || e.Name == "<=>") && len(e.Args) == 2 && isSide(e.Args[0]) && isSide(e.Args[1])
+}
+
+// hasKey also knows that the optimiser takes a key out of an OR whose branches all have it.
+func hasKey(st *hiveql.Statement, condition *hiveql.Expr) bool {
+	text := func(e *hiveql.Expr) string { return st.Text[st.Tokens[e.At].Start:st.Tokens[e.End-1].End] }
+	return slices.ContainsFunc(operands(condition, "and"), func(part *hiveql.Expr) bool {
+		branches := operands(part, "or")
+		return slices.ContainsFunc(operands(branches[0], "and"), func(key *hiveql.Expr) bool {
+			return mayBeKey(key) && !slices.ContainsFunc(branches[1:], func(other *hiveql.Expr) bool {
+				return !slices.ContainsFunc(operands(other, "and"), func(e *hiveql.Expr) bool { return mayBeKey(e) && text(e) == text(key) })
+			})
+		})
+	})
+}
+
+// keylessJoin returns the first join whose condition compares two relations, but by no equality.
+func keylessJoin(st *hiveql.Statement, b *hiveql.Block) int {
+	for r := range b.Relations() {
+		qualifiers := map[string]bool{}
+		r.On.Inspect(func(e *hiveql.Expr) bool {
+			if isColumn(e) {
+				qualifiers[e.Qualifier] = true
+			}
+			return true
+		})
+		if len(qualifiers) > 1 && r.Join != hiveql.CrossJoin && !hasKey(st, r.On) && !hasKey(st, b.Where) {
+			return r.JoinAt
+		}
+	}
+	return 0
+}
+
+// randomKey returns a call of rand() without a seed that decides where a row goes. With a LIMIT, it only draws a sample.
+func randomKey(b *hiveql.Block) (at int) {
+	keys := slices.Concat(b.DistributeBy.Exprs, b.ClusterBy.Exprs, b.GroupBy.Exprs)
+	if b.Limit.At > 0 {
+		keys = nil
+	}
+	for r := range b.Relations() {
+		keys = append(keys, r.On)
+	}
+	for _, key := range keys {
+		holds(key, func(e *hiveql.Expr) bool {
+			if at == 0 && e.Kind == hiveql.CallExpr && e.Name == "rand" && len(e.Args) == 0 {
+				at = e.At
+			}
+			return at > 0
+		})
+	}
+	return at
+}
+
+// wholeWindow returns a window with no PARTITION BY.
+func wholeWindow(st *hiveql.Statement, b *hiveql.Block) (at int) {
+	windows := slices.Clone(b.Windows)
+	b.Inspect(func(e *hiveql.Expr) bool {
+		if e.Over != nil && st.Word(e.Over.At-1) != "group" && st.Word(e.Over.At) != "within" {
+			windows = append(windows, e.Over)
+		}
+		return true
+	})
+	for _, w := range windows {
+		if w.PartitionBy.At == 0 && w.Base == "" {
+			return w.At
+		}
+	}
+	return 0
+}
+
+// manyScans is how often a statement must name a table for one pass over it to be worth the rewriting.
+const manyScans = 4
+
+// repeatedScan returns the place at which a table is named once too often.
+func repeatedScan(tree *hiveql.Tree) int {
+	counts := map[hiveql.Name]int{}
+	for b := range tree.AllBlocks() {
+		for r := range b.Relations() {
+			// A table that is joined several times is mostly a small one, in several roles.
+			if r.Table == nil || r.Join != hiveql.NoJoin {
+				continue
+			}
+			if counts[r.Table.Name]++; counts[r.Table.Name] == manyScans {
+				return r.At
+			}
+		}
+	}
+	return 0
+}
