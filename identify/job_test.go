@@ -163,6 +163,7 @@ func TestAJobIsNamedForItsTaskOrItsMainTable(t *testing.T) {
 		{"dw.counts", "-e", fill + "insert overwrite table etl.audit select max(id) from raw.hits; analyze table dw.other compute statistics"},
 		{"dw.counts", "-e", "create table dw.next as select * from a; alter table dw.counts rename to dw.old; alter table dw.next rename to dw.counts"},
 		{"dw.counts", "-e", "create table dw.part as select * from a;" + fill + "create table tmp.x as select * from a; drop table dw.part"},
+		{"dw.counts", "-e", fill + "alter table dw.counts rename to dw.old; alter table dw.next rename to dw.counts"},
 		{"sales.count_hits", "--hiveconf", "airflow.ctx.dag_id=sales", "--hiveconf", "airflow.ctx.task_id=count_hits", "-e", fill},
 	} {
 		if got := Of(load(t, call.CLI, args[1:]...), "", Auto).Name; got != args[0] {

@@ -44,6 +44,7 @@ func (o *outputs) note(s *hiveql.Statement, w hiveql.Write, name, newName string
 			!strings.Contains(strings.ToLower(s.Text), "group")
 		now.isMade, now.isRecord = true, w.Append && countsOwnRows || isAuditName(w.Table)
 	}
+	now.isMade = now.isMade || newName != "" // a swap ends with the table that counts
 	delete(o.byName, name)
 	now.name = cmp.Or(newName, name)
 	o.list, o.byName[now.name] = append(o.list, &now), &now

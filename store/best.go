@@ -8,14 +8,14 @@ import (
 )
 
 const selectBests = `SELECT id, job, params_json, source, sql_hash, own_json, proof_json, created, after_run,
-	withdrawn, withdrawn_why, barred, steps_json, varying, struck, coalesce(origin, '') FROM best_config `
+	withdrawn, withdrawn_why, barred, steps_json, varying, struck, coalesce(origin, ''), refused FROM best_config `
 
 const replaced = "another set took its place"
 
 func bestFields(b *job.Best) []any {
 	return []any{
 		&b.ID, &b.Job, asJSON(&b.Params), (*string)(&b.Source), &b.SQLHash, asJSON(&b.Own), asJSON(&b.Proof), &b.Created,
-		&b.AfterRun, &b.Withdrawn, &b.WithdrawnWhy, &b.Barred, asJSON(&b.Steps), &b.Varying, &b.Struck, &b.Origin,
+		&b.AfterRun, &b.Withdrawn, &b.WithdrawnWhy, &b.Barred, asJSON(&b.Steps), &b.Varying, &b.Struck, &b.Origin, &b.IsRefused,
 	}
 }
 
@@ -76,7 +76,7 @@ func (s *Store) Withdraw(w job.Withdrawal) error { return s.withdraw(s.db, w) }
 func (s *Store) withdraw(q querier, w job.Withdrawal) error { return withdrawAt(q, w, s.Now().Unix()) }
 
 func withdrawAt(q querier, w job.Withdrawal, now int64) error {
-	_, err := q.Exec(`UPDATE best_config SET withdrawn = max(?, 1), withdrawn_why = ?, barred = ?, sent = 0 WHERE id = ? AND withdrawn = 0`,
-		now, w.Why, w.Bar, w.Best)
+	_, err := q.Exec(`UPDATE best_config SET withdrawn = max(?, 1), withdrawn_why = ?, barred = ?, sent = iif(?, sent, 0) WHERE id = ? AND withdrawn = 0`,
+		now, w.Why, w.Bar, w.IsLocal, w.Best)
 	return err
 }

@@ -1,7 +1,11 @@
 package store
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"database/sql"
+	"encoding/hex"
+	"fmt"
 
 	"hive-advise/internal/job"
 )
@@ -11,10 +15,9 @@ import (
 
 // News is what one store tells the others. Its JSON is kept in the central database, so a released field stays.
 type News struct {
-	Jobs      []JobNews   `json:"jobs,omitempty"`
-	Runs      []RunNews   `json:"runs,omitempty"`
-	Bests     []BestNews  `json:"bests,omitempty"`
-	Forgotten []Forgotten `json:"forgotten,omitempty"`
+	Jobs  []JobNews  `json:"jobs,omitempty"`
+	Runs  []RunNews  `json:"runs,omitempty"`
+	Bests []BestNews `json:"bests,omitempty"`
 }
 
 // JobNews is a job without its totals, which each store adds up for itself.
@@ -42,14 +45,8 @@ type BestNews struct {
 	Baseline job.Baseline `json:"baseline"`
 }
 
-// Forgotten is a job whose past has been deleted.
-type Forgotten struct {
-	Job string `json:"job"`
-	At  int64  `json:"at"`
-}
-
 // Count returns how many items the news has.
-func (n *News) Count() int { return len(n.Jobs) + len(n.Runs) + len(n.Bests) + len(n.Forgotten) }
+func (n *News) Count() int { return len(n.Jobs) + len(n.Runs) + len(n.Bests) }
 
 // The values of the column sent.
 const (
@@ -61,13 +58,9 @@ const (
 // Unsent returns at most limit items that are yet to be sent, each after those that it names.
 func (s *Store) Unsent(limit int, withCalls bool) (*News, error) {
 	news := &News{}
-	return news, s.write(func(tx *sql.Tx) (err error) {
+	return news, s.write(func(tx *sql.Tx) error {
 		// A row that is still marked is from a sync that was cut short.
 		if err := markAll(tx, onItsWay, unsent); err != nil {
-			return err
-		}
-		fields := func(f *Forgotten) []any { return []any{&f.Job, &f.At} }
-		if news.Forgotten, err = all(tx, fields, `UPDATE forgotten SET sent = 1 WHERE sent = 0 RETURNING job, at`); err != nil {
 			return err
 		}
 		if err := news.addJobs(tx, limit, withCalls); err != nil {
@@ -98,15 +91,14 @@ func (n *News) addJobs(tx *sql.Tx, limit int, withCalls bool) error {
 
 func bestNewsFields(b *BestNews) []any { return bestFields(&b.Best) }
 
+// addBests makes a best's origin of the best itself, so that two copies of one store give it the same.
 func (n *News) addBests(tx *sql.Tx, limit int) (err error) {
-	_, err = tx.Exec(`UPDATE best_config SET sent = 1, origin = coalesce(origin, lower(hex(randomblob(12))))
-		WHERE id IN (SELECT id FROM best_config WHERE sent < 2 AND sent = 0 ORDER BY id LIMIT ?)`, limit)
-	if err == nil {
-		n.Bests, err = all(tx, bestNewsFields, selectBests+`WHERE sent < 2 AND sent = 1 ORDER BY id`)
-	}
-	for i := range n.Bests {
+	n.Bests, err = all(tx, bestNewsFields, selectBests+`WHERE sent < 2 AND sent = 0 ORDER BY id LIMIT ?`, limit)
+	for i := 0; i < len(n.Bests) && err == nil; i++ {
 		b := &n.Bests[i]
-		b.Job, b.Origin, b.Baseline = b.Best.Job, b.Best.Origin, b.Best.Baseline
+		sum := sha256.Sum256(fmt.Append(nil, b.Best.Job, b.ID, b.Created, b.Source, b.Patch()))
+		b.Job, b.Origin, b.Baseline = b.Best.Job, cmp.Or(b.Best.Origin, hex.EncodeToString(sum[:12])), b.Best.Baseline
+		_, err = tx.Exec(`UPDATE OR REPLACE best_config SET sent = 1, origin = ? WHERE id = ?`, b.Origin, b.ID)
 	}
 	return err
 }
@@ -127,7 +119,7 @@ func (n *News) addRuns(tx *sql.Tx, limit int, now int64) (err error) {
 }
 
 func markAll(tx *sql.Tx, from, to int) error {
-	for _, table := range []string{"jobs", "history_config", "best_config", "forgotten"} {
+	for _, table := range []string{"jobs", "history_config", "best_config"} {
 		where := "sent = ?"
 		if from < sent {
 			where += " AND sent < 2" // as in the indexes
@@ -149,16 +141,24 @@ type Cursor struct {
 	Central string
 	Seq     int64
 	Mark    string
+	// Synced is when a sync last read to the end, or 0.
+	Synced int64
 }
 
 // Cursor returns the zero one before the first sync.
 func (s *Store) Cursor() (Cursor, error) {
-	cursors, err := all(s.db, func(c *Cursor) []any { return []any{&c.Central, &c.Seq, &c.Mark} }, `SELECT * FROM central`)
+	cursors, err := all(s.db, func(c *Cursor) []any { return []any{&c.Central, &c.Seq, &c.Mark, &c.Synced} }, `SELECT * FROM central`)
 	return append(cursors, Cursor{})[0], err
 }
 
 func saveCursor(tx *sql.Tx, c Cursor) error {
-	_, err := tx.Exec(`INSERT OR REPLACE INTO central (rowid, id, seq, mark) VALUES (1, ?, ?, ?)`, c.Central, c.Seq, c.Mark)
+	_, err := tx.Exec(`INSERT INTO central (rowid, id, seq, mark) VALUES (1, ?1, ?2, ?3) ON CONFLICT DO UPDATE SET (id, seq, mark) = (?1, ?2, ?3)`, c.Central, c.Seq, c.Mark)
+	return err
+}
+
+// NoteSynced records that the store has just read to the log's end.
+func (s *Store) NoteSynced() error {
+	_, err := s.db.Exec(`UPDATE central SET synced = ?`, s.Now().Unix())
 	return err
 }
 
@@ -174,37 +174,4 @@ func (s *Store) StartOver(central string) error {
 		}
 		return saveCursor(tx, Cursor{Central: central})
 	})
-}
-
-// Forget deletes a job with its runs and bests, here and, after sync, everywhere.
-func (s *Store) Forget(id string) error {
-	return s.write(func(tx *sql.Tx) error { return forget(tx, Forgotten{id, s.Now().Unix()}, unsent) })
-}
-
-// forget keeps a job that has run since, with only what is newer.
-func forget(tx *sql.Tx, f Forgotten, state int) error {
-	for _, statement := range []string{
-		`INSERT INTO forgotten VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET (at, sent) = (?2, ?3) WHERE at < ?2`,
-		`DELETE FROM history_config WHERE job = ?1 AND started <= ?2`,
-		`DELETE FROM best_config WHERE job = ?1 AND created <= ?2`,
-		`DELETE FROM jobs WHERE id = ?1 AND last_seen <= ?2`,
-		`UPDATE jobs SET (runs, total_seconds) = (SELECT count(*) FILTER (WHERE kind <> 'fallback'), total(seconds) FROM history_config
-			WHERE job = ?1 AND kind NOT IN ('sample', 'setup', 'suggest')), first_seen = max(first_seen, ?2) WHERE id = ?1`,
-	} {
-		if _, err := tx.Exec(statement, f.Job, f.At, state); err != nil {
-			return err
-		}
-	}
-	return dropOrphans(tx, []string{f.Job})
-}
-
-// dropOrphans deletes what else is kept of those of some jobs that have gone.
-func dropOrphans(tx *sql.Tx, ids []string) error {
-	for _, table := range []string{"calls", "shapes", "timelines"} {
-		_, err := tx.Exec(`DELETE FROM `+table+` WHERE job IN (SELECT value FROM json_each(?)) AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = job)`, asJSON(&ids))
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

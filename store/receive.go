@@ -8,20 +8,14 @@ import (
 	"hive-advise/internal/job"
 )
 
+// LargestSkew is by how many seconds a gateway's clock may differ from the central database's.
+const LargestSkew = 60
+
 // Receive merges news into the store and moves the cursor, all or nothing. It returns how many runs were new.
 // A best that stands elsewhere does not stand here until it is accepted.
 func (s *Store) Receive(news *News, at Cursor) (runs int, err error) {
 	err = s.write(func(tx *sql.Tx) error {
-		r := &receiver{tx: tx, forgotten: map[string]int64{}, bests: map[string]int64{}}
-		for _, f := range news.Forgotten {
-			if err := forget(tx, f, sent); err != nil {
-				return err
-			}
-		}
-		fields := func(f *Forgotten) []any { return []any{&f.Job, &f.At} }
-		if err := each(tx, fields, func(f Forgotten) { r.forgotten[f.Job] = f.At }, `SELECT job, at FROM forgotten`); err != nil {
-			return err
-		}
+		r := &receiver{tx: tx, bests: map[string]int64{}}
 		for i := range news.Bests {
 			if err := r.best(&news.Bests[i], s.Now().Unix()); err != nil {
 				return err
@@ -36,23 +30,19 @@ func (s *Store) Receive(news *News, at Cursor) (runs int, err error) {
 }
 
 type receiver struct {
-	tx        *sql.Tx
-	forgotten map[string]int64
-	bests     map[string]int64 // by origin
+	tx    *sql.Tx
+	bests map[string]int64 // by origin
 }
 
 func (r *receiver) jobsAndRuns(news *News) (count int, err error) {
 	jobs, runs := map[string]*JobNews{}, map[string][]*RunNews{}
 	var ids []string
 	for i := range news.Jobs {
-		if j := &news.Jobs[i]; j.LastSeen > r.forgotten[j.ID] {
-			jobs[j.ID], ids = j, append(ids, j.ID)
-		}
+		jobs[news.Jobs[i].ID], ids = &news.Jobs[i], append(ids, news.Jobs[i].ID)
 	}
 	for i := range news.Runs {
-		if run := &news.Runs[i]; run.Started > r.forgotten[run.Job] {
-			runs[run.Job], ids = append(runs[run.Job], run), append(ids, run.Job)
-		}
+		run := &news.Runs[i]
+		runs[run.Job], ids = append(runs[run.Job], run), append(ids, run.Job)
 	}
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
@@ -92,12 +82,19 @@ func (r *receiver) job(id string, news *JobNews, runs []*RunNews) (added int, er
 }
 
 func (r *receiver) sighting(j *job.Job, news *JobNews) error {
-	j.FirstSeen = max(min(j.FirstSeen, news.FirstSeen), r.forgotten[j.ID])
+	j.FirstSeen = min(j.FirstSeen, news.FirstSeen)
+	// Where two clocks leave it open which call came last, the job had better rest.
+	isClose := max(news.LastSeen-j.LastSeen, j.LastSeen-news.LastSeen) <= 2*LargestSkew
+	if isClose {
+		j.Resting = j.Resting || news.Resting
+	} else if news.LastSeen > j.LastSeen {
+		j.Resting = news.Resting
+	}
 	if news.LastSeen < j.LastSeen {
 		return nil
 	}
 	before := j.Sighting
-	j.Sighting, j.Resting, j.LastSeen = news.Sighting, news.Resting || j.Resting && news.LastSeen == j.LastSeen, news.LastSeen
+	j.Sighting, j.LastSeen = news.Sighting, news.LastSeen
 	if before.SQLHash == j.SQLHash && before.Varying == j.Varying && before.Own.String() == j.Own.String() {
 		j.Effects, j.Reason, j.Obstacle = before.Effects, before.Reason, before.Obstacle
 	} else if _, err := r.tx.Exec(`DELETE FROM calls WHERE job = ?`, j.ID); err != nil { // or it would be sampled in the new one's name
@@ -152,9 +149,6 @@ func (r *receiver) bestID(origin string) (int64, error) {
 
 func (r *receiver) best(news *BestNews, now int64) error {
 	b := &news.Best
-	if b.Created <= r.forgotten[news.Job] {
-		return nil
-	}
 	// A withdrawal is for good, in whatever order it comes.
 	_, err := r.tx.Exec(`INSERT INTO best_config (job, params_json, steps_json, source, sql_hash, own_json, varying, proof_json, created, after_run,
 			withdrawn, withdrawn_why, barred, origin, refused, sent)

@@ -107,6 +107,27 @@ func (s *Store) Prune(keep time.Duration, limit int) error {
 	})
 }
 
+// Forget deletes a job with its runs and bests. A best that other gateways have too is kept, as withdrawn, so that they hear of it.
+func (s *Store) Forget(id string) error {
+	return s.write(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`DELETE FROM best_config WHERE job = ? AND (origin IS NULL OR withdrawn AND sent = 2);
+			UPDATE best_config SET withdrawn = ?, withdrawn_why = 'its job was forgotten', sent = 0 WHERE job = ? AND withdrawn = 0;
+			DELETE FROM history_config WHERE job = ?; DELETE FROM jobs WHERE id = ?`, id, s.Now().Unix(), id, id, id)
+		return cmp.Or(err, dropOrphans(tx, []string{id}))
+	})
+}
+
+// dropOrphans deletes what else is kept of those of some jobs that have gone.
+func dropOrphans(tx *sql.Tx, ids []string) error {
+	for _, table := range []string{"calls", "shapes", "timelines"} {
+		_, err := tx.Exec(`DELETE FROM `+table+` WHERE job IN (SELECT value FROM json_each(?)) AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = job)`, asJSON(&ids))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Leave is Close for a process that is about to exit and must not keep its caller waiting. What it
 // wrote is safe in the log; folding the log into the database costs two syncs, so it is left to one
 // call in several, which also prunes a little.

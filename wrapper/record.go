@@ -76,6 +76,7 @@ func (s *shim) addVerdict(record *store.Record, verdict policy.Verdict, note str
 
 func (s *shim) withdrawal(cause job.Cause, note string) *job.Withdrawal {
 	w := &job.Withdrawal{Best: s.plan.Best.ID, Why: s.words(cause), Bar: !slices.Contains([]job.Cause{job.BaselineChanged, job.Outgrown, job.Adopted}, cause), Reopens: cause == job.Outgrown}
+	w.IsLocal = cause == job.BaselineChanged
 	if note != "" {
 		w.Why += ": " + note
 	}

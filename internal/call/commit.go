@@ -32,6 +32,11 @@ func (c *Call) Amendments(patch job.Patch, views []View) (amendments []Amendment
 			if s := c.Steps[next]; s.Kind == hiveql.Set {
 				lastSets[SettingKey(s.Statement)] = next
 				delete(changed, SettingKey(s.Statement))
+			} else if s.IsReset() {
+				changed = changed.Only(func(key string) bool {
+					return len(s.Tokens) > 1 && !strings.Contains(s.Text, cmp.Or(oldNames[key], key))
+				})
+				clear(lastSets)
 			}
 		}
 		set := params.Values{}

@@ -223,6 +223,10 @@ func (l *loader) statement(piece hiveql.Piece, expanded value, src *source) erro
 		l.CarriesOn = l.CarriesOn || strings.HasSuffix(s.Key, "hive.cli.errors.ignore") && isTrue(s.Value)
 		l.maySkipVariables = l.maySkipVariables || strings.HasSuffix(s.Key, substituteKey) && !isTrue(s.Value)
 		l.Silent = l.Silent || strings.HasSuffix(s.Key, silentKey) && isTrue(s.Value)
+	case hiveql.Inspect:
+		if s.Word(0) == "set" {
+			l.KeysRead[strings.TrimPrefix(s.Value, "hiveconf:")] = true
+		}
 	case hiveql.Preference:
 		l.CarriesOn = l.CarriesOn || s.Has(1, "set", "force", "true")
 		l.Silent = l.Silent || s.Has(1, "set", "silent", "true")

@@ -2,6 +2,7 @@ package call
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -31,6 +32,8 @@ type Places struct {
 	IDs []job.StepID `json:"ids,omitempty"`
 	// Kept says which of them, counted from 0, are SETs that a comment protects.
 	Kept []int `json:"kept,omitempty"`
+	// Read holds, in the first, the keys that the SQL reads, which its stored text no longer shows.
+	Read []string `json:"read,omitempty"`
 }
 
 // Place is where a statement stands in the caller's files.
@@ -55,6 +58,11 @@ func (c *Call) Portable() Portable {
 		last.Lines, last.IDs = append(last.Lines, s.Line), append(last.IDs, s.ID)
 		script.WriteString(r.texts[i])
 		script.WriteString(StatementEnd)
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.KeysRead)) {
+		if strings.Contains(key, ".") && places != nil {
+			places[0].Read = append(places[0].Read, key)
+		}
 	}
 	return Portable{c.Client, c.bare(r.options), script.String(), places}
 }
@@ -132,6 +140,9 @@ func (p Portable) load() (*Call, error) {
 	for _, run := range p.Places {
 		for _, at := range run.Kept {
 			kept[len(ids)+at] = true
+		}
+		for _, key := range run.Read {
+			l.KeysRead[key] = true
 		}
 		ids = append(ids, run.IDs...)
 		for _, line := range run.Lines {

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"hive-advise/store"
 )
@@ -25,7 +26,6 @@ type Database struct {
 	db      *sql.DB
 	dialect dialect
 	id      string
-	seq     int64
 }
 
 // dialect is what differs between the two servers.
@@ -51,7 +51,7 @@ func (d *Database) sql(statement string) string {
 func (d *Database) prepare(ctx context.Context) (err error) {
 	var stored int
 	for range 4 {
-		missing := d.db.QueryRowContext(ctx, `SELECT id, format, seq FROM hive_advise_head`).Scan(&d.id, &stored, &d.seq)
+		missing := d.db.QueryRowContext(ctx, `SELECT id, format FROM hive_advise_head`).Scan(&d.id, &stored)
 		if missing == nil && stored > format {
 			return fmt.Errorf("a newer hive-advise has written it (format %d, and this one reads %d); upgrade hive-advise", stored, format)
 		} else if missing == nil {
@@ -136,14 +136,23 @@ func (d *Database) after(ctx context.Context, seq int64) (entries []entry, err e
 	return entries, rows.Err()
 }
 
-// continues reports whether this is the log that a cursor has read, and no other or older one.
-func (d *Database) continues(ctx context.Context, cursor store.Cursor) (bool, error) {
-	mark := cursor.Mark // if that entry has expired
-	err := d.db.QueryRowContext(ctx, d.sql(`SELECT mark FROM hive_advise_log WHERE seq = ?`), cursor.Seq).Scan(&mark)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = nil
+// hasEntry reports whether the log still has what a cursor last read, and so is no other or older one.
+func (d *Database) hasEntry(ctx context.Context, cursor store.Cursor) (bool, error) {
+	var count int
+	err := d.db.QueryRowContext(ctx, d.sql(`SELECT count(*) FROM hive_advise_log WHERE seq = ? AND mark = ?`), cursor.Seq, cursor.Mark).Scan(&count)
+	return count > 0 || cursor.Seq == 0, err
+}
+
+// checkClock refuses a gateway whose calls could not be put in order with the others'.
+func (d *Database) checkClock(ctx context.Context, clock func() time.Time) error {
+	var now int64
+	if err := d.db.QueryRowContext(ctx, d.sql(`SELECT {now}`)).Scan(&now); err != nil {
+		return err
 	}
-	return cursor.Central == d.id && cursor.Seq <= d.seq && cursor.Mark == mark, err
+	if ahead := clock().Unix() - now; max(ahead, -ahead) > store.LargestSkew {
+		return fmt.Errorf("this host's clock differs from the database's by %+d s; set both by NTP", ahead)
+	}
+	return nil
 }
 
 func (d *Database) dropExpired(ctx context.Context) error {

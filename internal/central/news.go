@@ -97,7 +97,6 @@ func vet(news *store.News, oldest int64, withSQL bool) (skipped int) {
 	news.Jobs = slices.DeleteFunc(news.Jobs, func(j store.JobNews) bool { return !isJobID(j.ID) || j.Name == "" })
 	news.Runs = slices.DeleteFunc(news.Runs, func(r store.RunNews) bool { return !isJobID(r.Job) || r.Origin == "" || !r.IsFinished() })
 	news.Bests = slices.DeleteFunc(news.Bests, func(b store.BestNews) bool { return !isJobID(b.Job) || b.Origin == "" })
-	news.Forgotten = slices.DeleteFunc(news.Forgotten, func(f store.Forgotten) bool { return !isJobID(f.Job) })
 	skipped = before - news.Count()
 	news.Runs = slices.DeleteFunc(news.Runs, func(r store.RunNews) bool { return r.Started < oldest })
 	for i := range news.Jobs {

@@ -32,7 +32,7 @@ type Summary struct {
 
 // WriteText writes the counts, and a line for each best.
 func (s *Summary) WriteText(w io.Writer) {
-	fmt.Fprintf(w, "sent %d runs and %d changes of a best; received %d runs\n", s.SentRuns, s.SentBests, s.ReceivedRuns)
+	fmt.Fprintf(w, "sent %s and news of %s; received %s\n", display.Count(s.SentRuns, "run"), display.Count(s.SentBests, "best"), display.Count(s.ReceivedRuns, "run"))
 	if s.Skipped > 0 {
 		fmt.Fprintf(w, "skipped %d damaged items\n", s.Skipped)
 	}
@@ -66,19 +66,22 @@ func (d *Database) Sync(ctx context.Context, home *manage.Home) (*Summary, error
 			return &s.Summary, cmp.Or(ctx.Err(), fmt.Errorf("the sync is incomplete, and the next one will go on from here: %w", err))
 		}
 	}
-	return &s.Summary, nil
+	return &s.Summary, home.Store.NoteSynced()
 }
 
 func (s *syncer) findPlace(ctx context.Context) error {
 	cursor, err := s.Store.Cursor()
-	if err = cmp.Or(err, s.prepare(ctx)); err != nil {
+	if err = cmp.Or(err, s.prepare(ctx), s.checkClock(ctx, s.Store.Now)); err != nil {
 		return err
 	}
-	if isSame, err := s.continues(ctx, cursor); isSame || err != nil {
+	if isThere, err := s.hasEntry(ctx, cursor); isThere && cursor.Central == s.source() || err != nil {
 		return err
 	}
-	return s.Store.StartOver(s.id)
+	return s.Store.StartOver(s.source())
 }
+
+// source names the log as this gateway uses it. With SQL turned on, everything is news again.
+func (s *syncer) source() string { return fmt.Sprint(s.id, " ", s.Config.SyncsSQL()) }
 
 func (s *syncer) send(ctx context.Context) error {
 	for {
@@ -89,7 +92,7 @@ func (s *syncer) send(ctx context.Context) error {
 		strip(news, s.Config.SyncsSQL())
 		// A new gateway needs every best, but only the runs that a store would still hold.
 		var entries []entry
-		for i, part := range []store.News{{Bests: news.Bests, Forgotten: news.Forgotten}, {Jobs: news.Jobs, Runs: news.Runs}} {
+		for i, part := range []store.News{{Bests: news.Bests}, {Jobs: news.Jobs, Runs: news.Runs}} {
 			if part.Count() == 0 {
 				continue
 			}
@@ -120,7 +123,7 @@ func (s *syncer) receive(ctx context.Context) error {
 			return err
 		}
 		for read := range s.decodeAhead(entries) {
-			runs, err := s.Store.Receive(read.news, store.Cursor{Central: s.id, Seq: read.seq, Mark: read.mark})
+			runs, err := s.Store.Receive(read.news, store.Cursor{Central: s.source(), Seq: read.seq, Mark: read.mark})
 			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}

@@ -161,8 +161,16 @@ func testBests(t *testing.T, join func(string) gateway) {
 	a.promote("64", job.Pinned, time.Minute)
 	b.promote("16", job.Proven, 0)
 	agree(t, oneJob+": 3 runs of 3, 35 s; 64", b, a, c)
+	must(t, c.Store.Withdraw(job.Withdrawal{Best: c.best().ID, Why: "its own values differ", IsLocal: true}))
+	c.sync()
+	agree(t, oneJob+": 3 runs of 3, 35 s; 64", a, b)
 	must(t, b.Store.Forget(oneJob))
-	agree(t, "", a, b, c, join(""))
+	b.sync()
+	agree(t, oneJob+": 3 runs of 3, 35 s", a, c)
+	a.Store.Now = func() time.Time { return time.Now().Add(10 * time.Minute) }
+	if _, err := a.Sync(t.Context(), a.Home); err == nil || !strings.Contains(err.Error(), "clock") {
+		t.Errorf("with a wrong clock: %v", err)
+	}
 }
 
 func testRefusals(t *testing.T, join func(string) gateway) {
@@ -199,6 +207,11 @@ func testSQL(t *testing.T, join func(string) gateway) {
 	unasked, _ := deaf.Store.Call(oneJob)
 	if asked, _ := reader.Store.Call(oneJob); unasked != nil || asked == nil || asked.Program != "hive" || string(asked.Script) != script {
 		t.Errorf("the calls are %+v and %+v", unasked, asked)
+	}
+	must(t, deaf.Config.Parse([]byte("sync_sql: true")))
+	deaf.sync()
+	if asked, _ := deaf.Store.Call(oneJob); asked == nil {
+		t.Error("turning SQL on brings no call")
 	}
 	edited := record(oneJob, job.Run{Kind: job.Original, Started: time.Now().Unix(), Seconds: 10})
 	edited.Job.SQLHash = "y"
@@ -247,6 +260,8 @@ func testLostLog(t *testing.T, join func(string) gateway) {
 	a.exec("DELETE FROM hive_advise_log", "UPDATE hive_advise_head SET seq = 0") // as from an older backup
 	b.run(oneJob, 800, job.Run{Kind: job.Original, Seconds: 20})
 	agree(t, oneJob+": 2 runs of 2, 30 s", b, a)
+	a.exec("DELETE FROM hive_advise_log")
+	agree(t, oneJob+": 2 runs of 2, 30 s", a, b, join(""))
 	a.exec("DROP TABLE hive_advise_head, hive_advise_log")
 	agree(t, oneJob+": 2 runs of 2, 30 s", a, b, join(""))
 }

@@ -7,7 +7,7 @@ import (
 func forgetCommand(env *environment) *cli.Command {
 	return &cli.Command{
 		Name:      "forget",
-		Usage:     "delete a job with its runs, its bests and its part in the ledger",
+		Usage:     "delete a job from this store, with its runs, its bests and its part in the ledger",
 		ArgsUsage: "JOB",
 		Action: func(c *cli.Context) error {
 			home, j, err := env.openJob(c, 0, 0)

@@ -54,7 +54,7 @@ func readLimits(c *cli.Context) (fleet.Limits, error) {
 		Budget: c.Duration("budget"), Jobs: c.Int("limit"), Match: c.StringSlice("match"), Exclude: c.StringSlice("exclude"),
 		Parallel: c.Int("parallel"), Rounds: c.Int("rounds"), OneOffs: c.Bool("one-offs"),
 	}
-	if c.IsSet("rounds") && limits.Rounds < 1 || c.IsSet("limit") && limits.Jobs < 1 || limits.Parallel < 1 || limits.Budget < 0 {
+	if c.IsSet("rounds") && limits.Rounds < 1 || c.IsSet("limit") && limits.Jobs < 1 || limits.Parallel < 1 || c.IsSet("budget") && limits.Budget <= 0 {
 		return limits, usageError(c, "--rounds, --parallel, --limit and --budget must be above 0")
 	}
 	for _, pattern := range append(limits.Match, limits.Exclude...) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"hive-advise/internal/importer"
 	"hive-advise/internal/report"
 )
 
@@ -14,7 +15,7 @@ func statusCommand(env *environment) *cli.Command {
 		Usage: "the morning check: what failed, ran far slower, did not run or lost its best; exits with 1 if anything did",
 		Flags: []cli.Flag{
 			jsonFlag(),
-			&cli.DurationFlag{Name: "since", Value: 24 * time.Hour, Usage: "look back for this `TIME`"},
+			&cli.StringFlag{Name: "since", Value: "24h", Usage: "look back to this `TIME`: an age such as 7d, or a date"},
 			&cli.BoolFlag{Name: "quiet", Usage: "print nothing if there is no alert, so that cron sends no mail"},
 			&cli.StringFlag{Name: "prometheus", Usage: "also write metrics to `FILE`, for the node exporter; - for stdout alone"},
 		},
@@ -26,14 +27,15 @@ func runStatus(env *environment, c *cli.Context) error {
 	if err := wantArguments(c, 0, 0); err != nil {
 		return err
 	}
-	if c.Duration("since") <= 0 {
-		return usageError(c, "--since must be above 0")
+	period, err := importer.ParsePeriod(c.String("since"), "", time.Now())
+	if err != nil {
+		return usageError(c, "%v", err)
 	}
 	_, f, err := env.openFleet()
 	if err != nil {
 		return err
 	}
-	status, err := f.Status(c.Duration("since"))
+	status, err := f.Status(time.Since(period.Since))
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package display
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -32,9 +33,19 @@ func Fit(text string, width int) string {
 	return runewidth.Truncate(Line(text), width, "…")
 }
 
+// Count writes a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
 // Duration writes seconds in the unit that suits them.
 func Duration(seconds float64) string {
 	switch size := max(seconds, -seconds); {
+	case size < 0.05:
+		return "0.0 s"
 	case size < 100:
 		return fmt.Sprintf("%.1f s", seconds)
 	case size < 6000:
@@ -46,7 +57,7 @@ func Duration(seconds float64) string {
 // MemoryTime writes MB-seconds in the unit that suits them.
 func MemoryTime(mbSeconds float64) string {
 	if seconds := mbSeconds / 1024; max(seconds, -seconds) < 360 {
-		return fmt.Sprintf("%.0f GB×s", seconds)
+		return fmt.Sprintf("%d GB×s", int(math.Round(seconds)))
 	}
 	return fmt.Sprintf("%.1f GB×h", mbSeconds/1024/3600)
 }

@@ -3,6 +3,7 @@
 package fleet
 
 import (
+	"cmp"
 	"slices"
 
 	"hive-advise/internal/config"
@@ -35,8 +36,10 @@ type Fleet struct {
 
 	store *store.Store
 	bests map[string][]job.Best
-	// newest holds, by name, when the latest job of that name was first seen.
-	newest map[string]int64
+	// births holds, by name, when each job of that name was first seen.
+	births map[string][]int64
+	// knownUntil is the time up to which the store has every gateway's runs.
+	knownUntil int64
 }
 
 // Load reads all but the runs.
@@ -45,9 +48,16 @@ func Load(cfg *config.Config, st *store.Store) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Fleet{Config: cfg, Now: st.Now().Unix(), Jobs: jobs, store: st, bests: map[string][]job.Best{}, newest: map[string]int64{}}
+	f := &Fleet{Config: cfg, Now: st.Now().Unix(), Jobs: jobs, store: st, bests: map[string][]job.Best{}, births: map[string][]int64{}}
 	for i := range jobs {
-		f.newest[jobs[i].Name] = max(f.newest[jobs[i].Name], jobs[i].FirstSeen)
+		f.births[jobs[i].Name] = append(f.births[jobs[i].Name], jobs[i].FirstSeen)
+	}
+	if f.knownUntil = f.Now; cfg.Central != "" {
+		cursor, err := st.Cursor()
+		if err != nil {
+			return nil, err
+		}
+		f.knownUntil = cursor.Synced
 	}
 	bests, err := st.AllBests()
 	for _, best := range bests {
@@ -88,6 +98,12 @@ func (m *Member) Standing() *job.Best {
 		return &m.Bests[i]
 	}
 	return nil
+}
+
+// isReplaced reports whether another job of the same name, as an edit makes one, first ran when this one was due.
+func (f *Fleet) isReplaced(m *Member, s schedule) bool {
+	due := cmp.Or(s.next(), s.last()+s.gap)
+	return slices.ContainsFunc(f.births[m.Name], func(at int64) bool { return at > m.LastSeen && at > due-s.slack() && at < due+s.slack()+3*s.seconds })
 }
 
 func isWholeRealRun(r *job.Run) bool {

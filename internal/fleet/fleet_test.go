@@ -105,7 +105,7 @@ func (s site) add(name string, prospect job.Prospect, seconds func(day int64) fl
 		if more[i].Started == 0 {
 			more[i].Started = at(today, 3) + int64(i)
 		}
-		records = append(records, store.Record{Job: job.Sighting{ID: name}, Runs: []*job.Run{&more[i]}})
+		records = append(records, store.Record{Job: j.Sighting, SeenAt: more[i].Started, Past: true, Runs: []*job.Run{&more[i]}})
 	}
 	s.must(s.Save(records...))
 	return j
@@ -122,6 +122,10 @@ func (s site) load() *Fleet {
 	f, err := Load(config.Defaults(nil), s.Store)
 	s.must(err)
 	return f
+}
+
+func runAt(onDay, atHour int64) job.Run {
+	return job.Run{Kind: job.Original, Status: tune.OK, Seconds: 100, Started: at(onDay, atHour)}
 }
 
 func nightly(int64) float64 { return 100 }
@@ -151,6 +155,13 @@ func TestStatus(t *testing.T) {
 		return except(func(d int64) bool { return d%7 == today%7 && d < today }, 30)(day)
 	})
 	s.add("missed", none, except(isToday, 0))
+	s.add("missed after a late night", none, except(func(day int64) bool { return day == today || day == today-7 }, 0), runAt(today-7, 7))
+	s.add("missed beside a namesake", none, except(isToday, 0))
+	s.must(s.Save(store.Record{Job: job.Sighting{ID: "ad hoc", Name: "missed beside a namesake"}, SeenAt: at(today-1, 15)}))
+	s.add("edited", none, except(isToday, 0))
+	s.must(s.Save(store.Record{Job: job.Sighting{ID: "anew", Name: "edited"}, SeenAt: at(today, 2)}))
+	s.add("moved", none, except(func(day int64) bool { return day > today-4 }, 0), runAt(today-3, 10), runAt(today-2, 10), runAt(today-1, 10))
+	s.add("a burst", none, except(func(int64) bool { return true }, 0), runAt(today-3, 10), runAt(today-3, 11), runAt(today-3, 12), runAt(today-3, 13))
 	s.add("failed", none, nightly, runOf(job.Original, tune.Failed, 5, 0))
 	s.add("fallback", none, nightly, runOf(job.Tuned, tune.Failed, 5, 0), runOf(job.Fallback, tune.OK, 100, 0))
 	s.add("net-loss", none, nightly, runOf(job.Tuned, tune.OK, 170, 1), runOf(job.Tuned, tune.OK, 170, 1))
@@ -166,7 +177,7 @@ func TestStatus(t *testing.T) {
 			t.Errorf("%+v", a)
 		}
 	}
-	if len(status.Alerts) != 7 {
+	if len(status.Alerts) != 9 {
 		t.Errorf("%+v", status.Alerts)
 	}
 }
@@ -181,6 +192,8 @@ func TestPlan(t *testing.T) {
 	s.add("days to pay back", share(0.2), except(func(day int64) bool { return day%7 > 0 }, 0))
 	s.add("may be a one-off", share(0.8), except(func(day int64) bool { return day < today }, 0))
 	s.add("no longer runs", share(0.8), except(func(day int64) bool { return day > 10 }, 0))
+	s.add("a one-off", share(0.8), except(func(day int64) bool { return day < today }, 0), runAt(today, 3))
+	s.add("to pay back", share(0.2), except(func(day int64) bool { return day%7 > 0 }, 0), runAt(10, 1), runAt(10, 2), runAt(10, 3), runAt(10, 4), runAt(10, 5))
 	s.add("unfit", share(0.8), nightly)
 	s.add("led nowhere", share(0.8), nightly, job.Run{Kind: job.Sample, Started: at(today-2, 12)}, job.Run{Kind: job.Sample, Started: at(today-1, 12)})
 	s.must(s.Annotate(s.add("withheld", share(0.8), nightly), func(n *job.Notes) { n.Mode = job.ObserveMode }))

@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"time"
@@ -94,7 +95,7 @@ func (f *Fleet) Price(m *Member, limits Limits) Price {
 	}
 	p := Price{Job: m.ID, Name: m.Name, RunsADay: m.runsADay(), horizon: f.Config.PaybackDays, runSeconds: m.usualSeconds()}
 	p.CostSeconds, p.SavingSeconds = float64(runsToSample+limits.Rounds/2)*p.runSeconds, share*p.runSeconds
-	if limits.OneOffs || len(m.nights) == 1 && m.Bests != nil { // somebody has thought it worth a best before
+	if limits.OneOffs || p.RunsADay == 0 && m.Bests != nil { // somebody has thought it worth a best before
 		p.RunsADay = max(1, p.RunsADay)
 	}
 	if len(m.nights) > 0 {
@@ -105,7 +106,7 @@ func (f *Fleet) Price(m *Member, limits Limits) Price {
 	}
 	days := p.PaybackRuns / p.RunsADay
 	if p.Chosen = p.yield() >= 1; p.Chosen {
-		p.due, p.Reason = m.schedule().next(), fmt.Sprintf("it pays back in %.0f days, %s", max(1, days), basis)
+		p.due, p.Reason = m.schedule().next(), fmt.Sprintf("it pays back in %s, %s", display.Count(max(1, int(math.Round(days))), "day"), basis)
 	} else {
 		p.Reason = fmt.Sprintf("it would take %.0f days to pay back, %s; payback_days is %g", days, basis, p.horizon)
 	}
@@ -132,11 +133,14 @@ func (f *Fleet) whyNotWorthIt(m *Member, runsADay float64, limits Limits) string
 	case m.Job.Runs > 0 && len(m.nights) == 0:
 		return "it has never succeeded"
 	case len(m.nights) == 0 || runsADay == 0:
-		return "it has not run twice yet, and may be a one-off; name the job to sample it anyway"
+		return "it has not come back yet, and may be a one-off; name the job to sample it anyway"
 	case !limits.OneOffs && f.hasStopped(m, int64(day/runsADay)):
 		return "it no longer runs"
 	case !withheld.IsZero() && withheld.Cause != job.Unchecked: // sampling checks it
 		return "its best would be withheld: " + display.Reason(withheld, m.ID)
+	}
+	if m.RefusedStudy == m.Study && f.Now < m.RefusedAt+3*day {
+		return "sample refused it on " + display.Minute(m.RefusedAt) + ", and tries again after three days: " + m.Refusal
 	}
 	if until := m.restsUntil(); until > f.Now {
 		return "sampling it has led nowhere several times, so it waits until " + time.Unix(until, 0).Format(time.DateOnly)
@@ -144,10 +148,10 @@ func (f *Fleet) whyNotWorthIt(m *Member, runsADay float64, limits Limits) string
 	return ""
 }
 
-// hasStopped is quicker to say so of a job that an edit has replaced.
+// hasStopped is quicker to say so of a job that was only seen on one day, or that an edit has replaced.
 func (f *Fleet) hasStopped(m *Member, gap int64) bool {
 	idle := f.Now - m.LastSeen
-	return idle > week+2*gap || idle > gap+gap/2 && f.newest[m.Name] > m.LastSeen
+	return idle > week+2*gap || idle > gap+gap/2 && (m.span() < day/2 && m.Bests == nil || f.isReplaced(m, m.schedule()))
 }
 
 // restsUntil doubles the wait with each day on which the job was sampled within two months.
@@ -155,7 +159,7 @@ func (m *Member) restsUntil() int64 {
 	var days int
 	var latest, counted int64
 	for i := len(m.Runs) - 1; i >= 0 && m.Runs[i].Started > latest-60*day; i-- {
-		if run := &m.Runs[i]; run.Kind == job.Sample && (days == 0 || run.Started < counted-day/2) {
+		if run := &m.Runs[i]; !run.Kind.IsReal() && (days == 0 || run.Started < counted-day/2) {
 			days, latest, counted = days+1, max(latest, run.Started), run.Started
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"time"
 
 	"hive-advise/internal/job"
 	"hive-advise/internal/tune"
@@ -80,81 +79,6 @@ func noiseOf(nights []night) noise {
 	return noise{nightly, (sums[1] + nightly) / (counts[1] + 1)}
 }
 
-// schedule is when a job runs.
-type schedule struct {
-	// starts holds the latest, failed runs too.
-	starts []int64
-	gap    int64 // the median between them
-	// seconds is how long it takes.
-	seconds int64
-}
-
-func (m *Member) schedule() (s schedule) {
-	const latest = 400
-	for i := range m.Runs[max(0, len(m.Runs)-latest):] {
-		if run := &m.Runs[max(0, len(m.Runs)-latest)+i]; run.Kind.IsReal() && run.Kind != job.Fallback {
-			s.starts = append(s.starts, run.Started)
-		}
-	}
-	var gaps []float64
-	for i := max(1, len(s.starts)-15); i < len(s.starts); i++ {
-		gaps = append(gaps, float64(s.starts[i]-s.starts[i-1]))
-	}
-	s.gap, s.seconds = int64(tune.Median(gaps)), int64(m.usualSeconds())
-	return s
-}
-
-func (s schedule) last() int64 { return s.starts[len(s.starts)-1] }
-
-// next returns when the run after the last is to start, or 0 if the job keeps no schedule.
-func (s schedule) next() int64 {
-	const shortestGap, fewestRuns = 10 * 60, 4
-	if len(s.starts) < fewestRuns || s.gap < shortestGap {
-		return 0
-	}
-	if s.gap > 2*day || s.last()-s.starts[0] < week-day/2 {
-		if !s.isEven() {
-			return 0
-		}
-		// In its first week, a job may yet turn out to rest at weekends.
-		next := s.last() + s.gap
-		for s.gap <= 2*day && isWeekend(next) && !slices.ContainsFunc(s.starts, isWeekend) {
-			next += s.gap
-		}
-		return next
-	}
-	// What it did in each of the last two weeks it will do again, so a job may rest at weekends.
-	for _, start := range s.starts {
-		slot := start + week
-		if slot > s.last()+s.gap/2 && (s.starts[0] > start-week+s.slack() || s.ranNear(start-week)) {
-			return slot
-		}
-	}
-	return 0
-}
-
-func isWeekend(at int64) bool {
-	weekday := time.Unix(at, 0).Weekday()
-	return weekday == time.Saturday || weekday == time.Sunday
-}
-
-func (s schedule) isEven() bool {
-	for i := max(1, len(s.starts)-4); i < len(s.starts); i++ {
-		if gap := s.starts[i] - s.starts[i-1]; max(gap-s.gap, s.gap-gap) > s.gap/4 {
-			return false
-		}
-	}
-	return true
-}
-
-// slack is how far from its time a run may start.
-func (s schedule) slack() int64 { return min(s.gap/4, 3*hour) }
-
-func (s schedule) ranNear(at int64) bool {
-	i, _ := slices.BinarySearch(s.starts, at-s.slack())
-	return i < len(s.starts) && s.starts[i] <= at+s.slack()
-}
-
 // usualSeconds is the mean of the job's last seven runs without the longest, or 0.
 func (m *Member) usualSeconds() float64 {
 	latest := m.nights[max(0, len(m.nights)-7):]
@@ -168,12 +92,26 @@ func (m *Member) usualSeconds() float64 {
 	return (sum - longest) / float64(len(latest)-1)
 }
 
-// runsADay counts the last four weeks, or the last three gaps of a rarer job.
+// runsADay is the share of days on which the job has lately run, times how often it runs on most of them, so that a
+// backfill counts as one day. It is 0 for a job that has only run once, or again within hours.
 func (m *Member) runsADay() float64 {
-	if len(m.nights) < 2 {
+	last := len(m.nights) - 1
+	if last < 1 || last == 1 && m.span() < day/2 {
 		return 0
 	}
-	last := len(m.nights) - 1
-	first := min(firstFrom(m.nights, m.nights[last].Started-4*week), max(0, last-3))
-	return float64(last-first) / max(1, float64(m.nights[last].Started-m.nights[first].Started)/day)
+	var counts []float64
+	var first, opened int64
+	for i := last; i >= 0 && (len(counts) < 4 || m.nights[i].Started > first-4*week); i-- {
+		if at := m.nights[i].Started; counts == nil || at < opened-day+2*hour {
+			counts, first, opened = append(counts, 0), max(first, at), at
+		}
+		counts[len(counts)-1]++
+	}
+	if len(counts) == 1 {
+		return 1 // its first day says nothing of the next
+	}
+	return tune.Median(counts[:len(counts)-1]) * float64(len(counts)-1) * day / float64(first-opened)
 }
+
+// span is the seconds from the job's first run to its last.
+func (m *Member) span() int64 { return m.nights[len(m.nights)-1].Started - m.nights[0].Started }

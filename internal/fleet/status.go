@@ -23,10 +23,13 @@ const (
 	FellBack  AlertKind = "fallback"
 	Withdrawn AlertKind = "withdrawn"
 	NetLoss   AlertKind = "net-loss"
+	Unsynced  AlertKind = "unsynced"
 )
 
 // alertKinds lists them, the gravest first.
-func alertKinds() []AlertKind { return []AlertKind{Failed, Missed, Slow, FellBack, Withdrawn, NetLoss} }
+func alertKinds() []AlertKind {
+	return []AlertKind{Unsynced, Failed, Missed, Slow, FellBack, Withdrawn, NetLoss}
+}
 
 // Alert is something for a person to look at. Job is "" if it is about the fleet.
 type Alert struct {
@@ -100,6 +103,9 @@ func (s *Status) Finish() {
 		s.Alerts = append(s.Alerts, Alert{Kind: NetLoss, At: s.fleet.Now,
 			Message: fmt.Sprintf("after more than %g days, tuning has cost %s more than it has saved", days, display.Duration(-s.Net.Seconds))})
 	}
+	if known := s.fleet.knownUntil; known < s.fleet.Now-day {
+		s.Alerts = append(s.Alerts, Alert{Kind: Unsynced, At: known, Message: "no sync has succeeded for a day, so the other gateways' runs are missing; `hive-advise sync` says why"})
+	}
 	kinds := alertKinds()
 	slices.SortFunc(s.Alerts, func(a, b Alert) int {
 		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), cmp.Compare(b.At, a.At), cmp.Compare(a.Job, b.Job))
@@ -125,7 +131,7 @@ func because(run *job.Run) string {
 
 func (s *Status) checkBests(m *Member, ledger Ledger) {
 	best := m.Standing()
-	if last := len(m.Bests) - 1; best == nil && last >= 0 && m.Bests[last].Withdrawn >= s.Since && m.Bests[last].WithdrawnWhy != job.Unpinned {
+	if last := len(m.Bests) - 1; best == nil && last >= 0 && m.Bests[last].Withdrawn >= s.Since && m.Bests[last].WithdrawnWhy != job.Unpinned && !m.Bests[last].IsRefused {
 		s.alert(m, Withdrawn, m.Bests[last].Withdrawn, "its best was withdrawn: %s", m.Bests[last].WithdrawnWhy)
 	}
 	switch {
@@ -138,20 +144,20 @@ func (s *Status) checkBests(m *Member, ledger Ledger) {
 }
 
 func (s *Status) checkSchedule(m *Member) {
-	if len(m.nights) == 0 || s.fleet.newest[m.Name] > m.LastSeen { // an edit has made it another job
+	if len(m.nights) == 0 {
 		return
 	}
 	plan := m.schedule()
 	due := plan.next()
-	late := s.fleet.Now - due - plan.slack() - plan.seconds
-	if due > 0 && late > 0 && late < max(week, plan.gap) && !s.fleet.store.IsRunning(m.ID) {
-		s.alert(m, Missed, due, "it was due at %s and has not run; if it is gone for good, run `hive-advise forget %s`", display.Minute(due), m.ID)
+	late := s.fleet.knownUntil - due - plan.slack() - plan.seconds
+	if due > 0 && late > 0 && late < max(week, plan.gap) && !s.fleet.isReplaced(m, plan) && !s.fleet.store.IsRunning(m.ID) {
+		s.alert(m, Missed, due, "it was due at %s and has not run", display.Minute(due))
 	}
 }
 
 // checkSpeed reports the run of the period that was furthest above what its job's past leads one to expect.
 func (s *Status) checkSpeed(m *Member) {
-	const leastSeconds, mostRuns = 0.25, 50
+	const leastSeconds, mostRuns = 0.25, 1500
 	var worst night
 	var worstExcess float64
 	for i := len(m.nights) - 1; i >= max(0, len(m.nights)-mostRuns) && s.covers(m.nights[i].Run); i-- {

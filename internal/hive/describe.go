@@ -28,6 +28,8 @@ type Table struct {
 	Bases    []hiveql.Name // for a view: every table under it, once that has been asked
 	// EmptyBase names one of those in which no row was found, or is "".
 	EmptyBase string
+	// HasEffects is set for a view whose rows come from a program, or from Java code that may do anything.
+	HasEffects bool
 }
 
 // Column is a table's column, or an expression with its type.

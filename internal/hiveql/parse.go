@@ -93,6 +93,7 @@ func (p *parser) command() Kind {
 			if p.Word(1) == "role" || p.Word(1) == "time" {
 				return Setup
 			}
+			p.Value = strings.TrimSpace(key) // the key that it prints
 			return Inspect
 		}
 		if comment := strings.Index(value, " -- "); comment >= 0 && !strings.ContainsAny(value[:comment], `'"`) {

@@ -22,3 +22,16 @@ func (s *Statement) reflection(at int) (isPure, isUnsteady bool) {
 	isClock := class == "java.lang.System" && (method == "currentTimeMillis" || method == "nanoTime")
 	return isSpelledOut && (isClock || slices.Contains(pureClasses, class)), isClock || method == "random" || method == "randomUUID"
 }
+
+// HasEffects reports whether a line of Hive's plan calls Java code that may do more than compute, or runs a program.
+func HasEffects(planLine string) bool {
+	s := NewSession("").Parse(Piece{Text: "select " + planLine}, "")
+	for i := range s.Tokens {
+		if word := s.Word(i); (word == "reflect" || word == "java_method") && s.Word(i+1) == "(" {
+			if isPure, _ := s.reflection(i); !isPure {
+				return true
+			}
+		}
+	}
+	return s.Has(1, "transform", "operator")
+}

@@ -82,14 +82,19 @@ func (s *Statement) MayReachAnything() bool { return s.Kind == Opaque && !s.Unde
 func (s *Statement) MentionsPurge() bool { return strings.Contains(s.lower, "purge") }
 
 // Qualifies reports whether a name stands before a dot anywhere in the statement.
-func (s *Statement) Qualifies(name string) bool {
+func (s *Statement) Qualifies(name string) bool { return s.hasNameBefore(name, ".") }
+
+func (s *Statement) hasNameBefore(name, symbol string) bool {
 	for i := range s.Tokens {
-		if s.Identifier(i) == name && s.Word(i+1) == "." {
+		if s.Identifier(i) == name && s.Word(i+1) == symbol {
 			return true
 		}
 	}
 	return false
 }
+
+// Calls reports whether a name stands before a parenthesis anywhere in the statement.
+func (s *Statement) Calls(function string) bool { return s.hasNameBefore(function, "(") }
 
 // IsReset reports whether the statement is RESET, which takes settings back.
 func (s *Statement) IsReset() bool { return s.Kind == Setup && s.Word(0) == "reset" }

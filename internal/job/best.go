@@ -40,6 +40,8 @@ type Best struct {
 	Struck int `json:"-"`
 	// Origin is its name in every store, once it has been sent to any.
 	Origin string `json:"-"`
+	// IsRefused is set if it stands on other gateways, and has never stood here.
+	IsRefused bool `json:"-"`
 }
 
 // Unpinned is why a pin ends when its user removes it.
@@ -102,6 +104,8 @@ type Withdrawal struct {
 	Bar  bool
 	// Reopens is set if sampling is to look at the job again.
 	Reopens bool
+	// IsLocal is set if the best may still suit the calls on other gateways.
+	IsLocal bool
 }
 
 // RealRuns turns a best's tuned and control runs into the tuner's terms.

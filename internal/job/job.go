@@ -90,7 +90,11 @@ type Notes struct {
 	// Tried is what a trial of TriedStudy promised, where sampling went no further.
 	Tried      Prospect `json:"tried,omitzero"`
 	TriedStudy string   `json:"tried_study,omitempty"`
-	// These say when the check, and the last three, were made, so that gateways agree on the latest.
+	// Refusal says why Hive's answers last kept RefusedStudy from being sampled.
+	Refusal      string `json:"refusal,omitempty"`
+	RefusedStudy string `json:"refused_study,omitempty"`
+	RefusedAt    int64  `json:"refused_at,omitempty"`
+	// These say when the check, and the sampling, were made, so that gateways agree on the latest.
 	CheckedAt int64 `json:"checked_at,omitempty"`
 	SettledAt int64 `json:"settled_at,omitempty"`
 }

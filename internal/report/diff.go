@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -81,6 +82,10 @@ func (d *Diff) addFiles(in *intake.Intake, byFile map[string][]call.Amendment) e
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(in.Dir, path)
 		}
+		if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 { // patch follows no link
+			target, _ := filepath.EvalSymlinks(path)
+			path = cmp.Or(target, path)
+		}
 		if paths[file] = path; len(paths) == 1 && !isBelow(d.Dir, path) {
 			d.Dir = filepath.Dir(path)
 		}
@@ -155,6 +160,9 @@ func publicPatch(c *call.Call, name, text string, edits []udiff.Edit) (string, e
 	}
 	// The stored call shows that it has secrets, but not what they are.
 	hasSecrets := secret.HasPlaceholder(c.Portable().Script)
+	if strings.Contains(name, " ") {
+		name += "\t" // by which patch knows where it ends
+	}
 	for _, context := range []int{udiff.DefaultContextLines, 0} {
 		patch, err := udiff.ToUnified("a/"+name, "b/"+name, text, udiff.Lines(text, amended), context)
 		if err != nil || secret.Text(patch) == patch && !secret.HasPlaceholder(patch) && (!hasSecrets || context == 0 && onlyHasSets(patch)) {

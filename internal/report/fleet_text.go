@@ -42,7 +42,7 @@ func (plan Plan) WriteText(w io.Writer) {
 		s.table([]column{{title: "JOB"}, {title: "NOT TAKEN"}}, others)
 		s.put("\n")
 	}
-	fmt.Fprintf(s, "sample --all would take %d of %d jobs", len(chosen), len(plan))
+	fmt.Fprintf(s, "sample --all would take %d of %s", len(chosen), display.Count(len(plan), "job"))
 	if chosen != nil {
 		fmt.Fprintf(s, ", for about %s, and save about %s a month", display.Duration(cost), display.Duration(saving))
 	}
@@ -69,7 +69,7 @@ func (status Status) WriteText(w io.Writer) {
 	if len(status.Alerts) == 0 {
 		s.put(s.paint(green, "all is well") + "\n")
 	}
-	s.field("runs", plain, fmt.Sprintf("%d since %s, %d of them tuned; %d jobs are known", status.Runs, display.Minute(status.Since), status.TunedRuns, status.Jobs))
+	s.field("runs", plain, fmt.Sprintf("%d since %s, %d of them tuned; %s known", status.Runs, display.Minute(status.Since), status.TunedRuns, display.Count(status.Jobs, "job")))
 	s.field("saved", plain, describeAmount(status.Net, status.Currency)+", net of all that was spent")
 }
 

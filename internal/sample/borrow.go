@@ -43,6 +43,7 @@ func (r *rewriter) mayBorrow(s *hiveql.Statement) bool {
 
 func (r *rewriter) borrow(s *hiveql.Statement) error {
 	w := s.Writes[0]
+	r.exposeFolder(s.Value)
 	c := &scratchCopy{source: w.Name, name: r.inputName(w.Database, len(r.paths)), borrowed: true, whole: true}
 	if r.isNewDatabase(w.Database) {
 		c.name.Database = "default"

@@ -17,6 +17,7 @@ import (
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
 	"hive-advise/internal/search"
+	"hive-advise/internal/secret"
 	"hive-advise/internal/tune"
 	"hive-advise/store"
 )
@@ -90,10 +91,14 @@ func (s *Sampler) withJob(ctx context.Context, target Target, options Options, r
 	}
 	started := s.Store.Now()
 	defer func() { err = cmp.Or(j.finish(ctx, err), j.account(ctx, started)) }()
-	if err := j.prepare(ctx); err != nil {
-		return err
+	if err = j.prepare(ctx); err == nil {
+		err = work(j)
 	}
-	return work(j)
+	if refusal, isRefused := errors.AsType[*Refusal](err); isRefused {
+		why := in.Call.Scrub(secret.Text(refusal.Reason))
+		return cmp.Or(s.Store.Annotate(&in.Job, func(n *job.Notes) { n.Refusal, n.RefusedStudy, n.RefusedAt = why, in.Study(), started.Unix() }), err)
+	}
+	return err
 }
 
 // intake returns the call to sample: the one given, or the job's latest.

@@ -2,6 +2,8 @@ package sample
 
 import (
 	"cmp"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -56,6 +58,8 @@ func (r *rewriter) ownObstacle(s *hiveql.Statement) string {
 	switch {
 	case r.onlyKeepsARecord(s):
 		return "reads no table, and no other step needs what it writes"
+	case slices.ContainsFunc(r.passingFunctions, s.Calls):
+		return "calls a function that is there only while the job runs"
 	case s.Kind != hiveql.CreateTable:
 	case d.Foreign:
 		return "creates a table that reaches outside its folder, through a storage handler, a foreign key, or a property such as path or EXTERNAL"
@@ -81,6 +85,8 @@ func (r *rewriter) readObstacle(s *hiveql.Statement, ref hiveql.Ref) string {
 	switch c := r.copyOf(ref); {
 	case c != nil && c.borrowed && s.Kind == hiveql.CreateView:
 		return "reads " + ref.String() + ", which a trial has only as a temporary table"
+	case (c == nil || !c.whole) && r.tables[r.realName(ref.Name)] != nil && r.tables[r.realName(ref.Name)].HasEffects:
+		return "reads the view " + ref.String() + ", which runs a program or calls Java code"
 	case c != nil && c.whole, r.isReal(ref):
 		return ""
 	}
@@ -152,11 +158,34 @@ func (r *rewriter) keepWhatItReads(s *hiveql.Statement) {
 			r.current[slot{base, true}].expose()
 		}
 	}
-	if text := strings.ToLower(s.Text); s.MayReachAnything() {
-		for at, c := range r.current {
-			if strings.Contains(text, at.Table) || c.folder != "" && strings.Contains(s.Text, c.folder) {
-				c.expose()
-			}
+	r.exposeFolder(s.Value)
+	// A program or a dfs command can get at any file, and an EXCHANGE or the like at the tables that it names.
+	text, movesFiles := strings.ToLower(s.Text), s.Kind == hiveql.Opaque && s.Definition.NewName == nil
+	for at, c := range r.current {
+		if s.MayReachAnything() && !at.temporary || movesFiles && strings.Contains(text, at.Table) {
+			c.expose()
+		}
+	}
+}
+
+// exposeFolder notes that something reads a real folder, in which a table that has a copy may lie.
+func (r *rewriter) exposeFolder(folder string) {
+	pathOf := func(location string) string {
+		address, err := url.Parse(location)
+		if err != nil || location == "" {
+			return location
+		}
+		return path.Clean(address.Path) + "/"
+	}
+	read := pathOf(folder)
+	for at, c := range r.current {
+		own := c.folder
+		if stored := r.tables[c.source]; own == "" && stored != nil {
+			own = stored.Location
+		}
+		// A table that is not there yet will be in a folder of its name.
+		if own = pathOf(own); read != "" && (own == "" && strings.Contains(read, "/"+at.Table+"/") || own != "" && (strings.HasPrefix(own, read) || strings.HasPrefix(read, own))) {
+			c.expose()
 		}
 	}
 }

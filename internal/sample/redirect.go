@@ -113,6 +113,9 @@ func (r *rewriter) redirectReads(s *hiveql.Statement) {
 		switch c := r.copyOf(ref); {
 		case c == nil:
 			r.passOverBases(r.basesOf(ref))
+			if stored := r.tables[name]; stored != nil {
+				r.exposeFolder(stored.Location)
+			}
 		case !c.whole:
 			c.passOver(!s.OnlyAggregates())
 		default:
@@ -164,6 +167,8 @@ func (r *rewriter) create(s *hiveql.Statement) error {
 	r.redirectReads(s)
 	if d.Like != nil && r.copyOf(*d.Like) != nil {
 		r.edits = append(r.edits, edit{d.Like.Span, r.copyOf(*d.Like).name.Quoted()})
+	} else if d.Like != nil && r.realName(d.Like.Name) != d.Like.Name {
+		r.edits = append(r.edits, edit{d.Like.Span, r.realName(d.Like.Name).Quoted()})
 	}
 	bases := map[hiveql.Name]*scratchCopy{}
 	for i := 0; s.Kind == hiveql.CreateView && i < len(s.Reads); i++ {

@@ -147,10 +147,12 @@ type outlook struct {
 	filledFromTables   map[hiveql.Name]bool
 	// endsGone holds the tables that are not there between two runs.
 	endsGone map[hiveql.Name]bool
+	// passingFunctions holds the permanent functions that it drops, and does not create again.
+	passingFunctions []string
 }
 
 func lookAhead(statements []*hiveql.Statement) outlook {
-	o := outlook{map[hiveql.Name]int{}, map[hiveql.Name]int{}, map[hiveql.Name]bool{}, map[hiveql.Name]bool{}}
+	o := outlook{map[hiveql.Name]int{}, map[hiveql.Name]int{}, map[hiveql.Name]bool{}, map[hiveql.Name]bool{}, nil}
 	for i, s := range statements {
 		for _, ref := range s.Reads {
 			o.lastRead[ref.Name] = i + 1
@@ -168,6 +170,11 @@ func lookAhead(statements []*hiveql.Statement) outlook {
 		}
 		if name := s.Definition.NewName; name != nil {
 			o.endsGone[name.Name] = false
+		}
+		if s.Has(0, "drop", "function") {
+			o.passingFunctions = append(o.passingFunctions, s.Identifier(len(s.Tokens)-1))
+		} else if s.Has(0, "create", "function") {
+			o.passingFunctions = slices.DeleteFunc(o.passingFunctions, func(name string) bool { return name == s.Identifier(2) || name == s.Identifier(4) })
 		}
 	}
 	return o
@@ -193,6 +200,7 @@ func (r *rewriter) statement(s *hiveql.Statement) error {
 	case r.createsNothing(s):
 		if s.RunsTasks() {
 			r.omitted = append(r.omitted, omission{s, "does nothing, as its table is there"})
+			r.keepWhatItReads(s) // on another day, it may
 		}
 	case r.isUpkeep(s):
 	default:

@@ -88,8 +88,11 @@ func TestWhatALeftOutStepWritesIsReadForReal(t *testing.T) {
 		"create table w as select transform(i) using 'cat' from t; select * from w; drop table w; select count(*) from t": "select count(*) from t",
 		"create external table e (i int) location '/in'; select e.i from e; drop table e": "CREATE TEMPORARY EXTERNAL TABLE default.hive_advise_input_0_0 (i int) location '/in' " +
 			"TBLPROPERTIES ('external.table.purge'='false'); select e.i from default.hive_advise_input_0_0 e",
-		"update a set i = 1; delete from a where i = 2; select * from a": "update @default.a set i = 1; delete from @default.a where i = 2; select * from @default.a",
-		"select reflect('java.net.URLDecoder', 'decode', u) from t":      "select reflect('java.net.URLDecoder', 'decode', u) from t",
+		"alter table a rename to old; create table a like old; insert into a select * from old; drop table old": "create table @default.a like default.a; " +
+			"insert into @default.a select * from default.a old",
+		"create function m.f as 'a.B'; select m.f(i) from t; select 1 from t; drop function m.f": "select 1 from t",
+		"update a set i = 1; delete from a where i = 2; select * from a":                         "update @default.a set i = 1; delete from @default.a where i = 2; select * from @default.a",
+		"select reflect('java.net.URLDecoder', 'decode', u) from t":                              "select reflect('java.net.URLDecoder', 'decode', u) from t",
 	} {
 		if s, err := rewritten(text, ""); err != nil || brief(s) != want {
 			t.Errorf("%s: %v\n got %s\nwant %s", text, err, brief(s), want)
@@ -243,8 +246,9 @@ func FuzzRewrite(f *testing.F) {
 func TestACopyKeepsItsFilesWhereALaterReadCouldShowThem(t *testing.T) {
 	base := hiveql.Name{Database: "default", Table: "base"}
 	tables := map[hiveql.Name]*hive.Table{
-		base: {}, {Database: "default", Table: "stored"}: {View: true, Bases: []hiveql.Name{base}},
-		{Database: "default", Table: "csv"}: {Properties: map[string]string{"skip.header.line.count": "1"}},
+		base: {Location: "hdfs://nn/w/base"}, {Database: "default", Table: "twin"}: {Location: "hdfs://nn/w/base/"},
+		{Database: "default", Table: "stored"}: {View: true, Bases: []hiveql.Name{base}},
+		{Database: "default", Table: "csv"}:    {Properties: map[string]string{"skip.header.line.count": "1"}},
 	}
 	const fill, view = "insert overwrite table base select 1 from csv;", "create view v as select * from base;"
 	for sql, want := range map[string]bool{
@@ -255,6 +259,11 @@ func TestACopyKeepsItsFilesWhereALaterReadCouldShowThem(t *testing.T) {
 		fill + "select sum(n) from stored":                                    true,
 		view + fill + "select * from v":                                       true,
 		view + "create view w as select * from v;" + fill + "select * from w": true,
+		fill + "!sh ship.sh":                                                  true,
+		fill + "alter table other exchange partition (d=1) with table base":   true,
+		fill + "create table if not exists csv as select * from base limit 3": true,
+		fill + "select * from twin":                                           true,
+		fill + "analyze table base compute statistics; select * from csv":     false,
 		"insert overwrite table csv select 1":                                 true,
 	} {
 		c, err := call.Another(call.CLI, nil, sql)

@@ -37,7 +37,9 @@ create table mart.p_days (id int) partitioned by (dt string) stored as orc tblpr
 insert into mart.p_days partition (dt='a') values (7);
 create external table mart.outside (id int) location '@/outside';
 create table mart.buckets (id int) clustered by (id) sorted by (id) into 2 buckets stored as parquet;
-create view mart.over_plain as select * from mart.plain`
+create view mart.over_plain as select * from mart.plain;
+create view mart.linking as select reflect('org.apache.hadoop.fs.FileUtil', 'symLink', '@/outside', '@/link') n from star.tiny;
+create view mart.over_linking as select n from mart.linking`
 
 type shape struct {
 	name, sql string
@@ -87,6 +89,7 @@ var shapes = []shape{
 	{name: "missing partition", sql: "select count(id + 1) from mart.p_days where dt = 'b'", refusal: "finds no rows to read"},
 	{name: "missing target", sql: "insert into mart.nowhere select 1", refusal: "mart.nowhere, which Hive cannot find"},
 	{name: "load", sql: "load data inpath '@/outside' into table mart.other; select 1", refusal: "LOAD DATA"},
+	{name: "a view with effects", sql: "select max(n) from mart.over_linking", refusal: "calls Java code"},
 	{name: "transform", sql: "select transform(id) using 'rm -r @/outside' from star.tiny", refusal: "TRANSFORM"},
 	{name: "new table over a missing folder", sql: "create external table mart.fresh (id int) location '@/missing'; select * from mart.fresh", refusal: "mart.fresh"},
 	{name: "storage handler", sql: "create table mart.h stored by iceberg as select 1", refusal: "storage handler"},

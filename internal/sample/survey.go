@@ -55,6 +55,10 @@ func (c *connection) findBases(ctx context.Context, views []hiveql.Name, tables 
 	for _, view := range views {
 		q.Ask(hive.ExplainStatement("SELECT * FROM " + view.Quoted()))
 	}
+	q.Do("set hive.explain.user=false") // that form leaves expressions out
+	for _, view := range views {
+		q.Ask("EXPLAIN SELECT * FROM " + view.Quoted())
+	}
 	probes := map[hiveql.Name]int{}
 	q.Then(func(p hive.Progress) error {
 		allowFetches(q)
@@ -63,6 +67,8 @@ func (c *connection) findBases(ctx context.Context, views []hiveql.Name, tables 
 			if answer == nil {
 				return fmt.Errorf("cannot learn what the view %s reads; see that you may select from it", view)
 			}
+			plan := p.Parts[len(views)+i]
+			tables[view].HasEffects = len(plan) == 0 || slices.ContainsFunc(plan, hiveql.HasEffects)
 			for _, input := range answer.Inputs {
 				base, ok := hive.EntityTable(input)
 				if !ok || base == view || slices.Contains(tables[view].Bases, base) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hive-advise/internal/display"
+	"hive-advise/internal/hiveql"
 	"hive-advise/internal/job"
 	"hive-advise/internal/tune"
 )
@@ -26,9 +27,17 @@ const (
 func (j *jobSampler) unlike(why string) error {
 	when := "when its inputs are filled"
 	if j.in.Job.Runs > 0 && j.lastRealRun > 0 {
-		when += ", such as just after its real run, which last started at " + time.Unix(j.lastRealRun, 0).Format("15:04")
+		moment := "after"
+		if slices.ContainsFunc(j.in.Call.Statements, readsItsTarget) {
+			moment = "before" // it may add only what the table lacks
+		}
+		when += ", such as just " + moment + " its real run, which last started at " + time.Unix(j.lastRealRun, 0).Format("15:04")
 	}
 	return &Refusal{j.in.Call.Scrub(why) + ", so trials would prove nothing; sample it " + when}
+}
+
+func readsItsTarget(s *hiveql.Statement) bool {
+	return len(s.Writes) > 0 && slices.ContainsFunc(s.Reads, func(ref hiveql.Ref) bool { return ref.Name == s.Writes[0].Name })
 }
 
 // realRuns returns the latest real runs that succeeded as a whole.

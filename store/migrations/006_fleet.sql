@@ -26,15 +26,10 @@ CREATE INDEX best_unsent ON best_config (sent) WHERE sent < 2;
 CREATE INDEX best_refused ON best_config (id) WHERE refused;
 CREATE UNIQUE INDEX best_origin ON best_config (origin) WHERE origin IS NOT NULL;
 
-CREATE TABLE forgotten (
-  job TEXT PRIMARY KEY,
-  at INTEGER NOT NULL,
-  sent INTEGER NOT NULL DEFAULT 0
-) WITHOUT ROWID;
-
 -- How far this store has read the central database's log.
 CREATE TABLE central (
   id TEXT NOT NULL,
   seq INTEGER NOT NULL,
-  mark TEXT NOT NULL -- of that entry, by which a restored database is noticed
+  mark TEXT NOT NULL, -- of that entry, by which a restored database is noticed
+  synced INTEGER NOT NULL DEFAULT 0 -- when a sync last read to the end
 );

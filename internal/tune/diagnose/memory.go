@@ -303,7 +303,7 @@ func (e *exam) shrinkMaster(key string) {
 	if wanted := (values{key: smaller}); smaller <= notableShrink*now {
 		e.propose(job.Finding{
 			Rule: IdleMaster, Shrinks: true, Fix: "ask for less", Milder: e.milder(key, smaller, wanted),
-			Evidence: fmt.Sprintf("the application master holds %.0f MB to run at most %d tasks", now, e.Counters.Total().Tasks),
+			Evidence: fmt.Sprintf("the application master holds %.0f MB to run at most %d tasks", now, max(1, e.Counters.Total().Tasks)),
 		}, (1-smaller/now)/2, wanted)
 	}
 }

@@ -4,6 +4,7 @@ package proof
 
 import (
 	"math"
+	"slices"
 
 	"hive-advise/internal/tune"
 )
@@ -113,6 +114,12 @@ func (e Evidence) originals(noise float64) float64 {
 	return count
 }
 
+// hasDrifted reports whether the patch's own runs differ so much that the cluster's load must have changed, perhaps since the original ran too.
+func (e Evidence) hasDrifted() bool {
+	times := logs(e.Patched, seconds)
+	return slices.Max(times)-slices.Min(times) > 4*assumedNoise
+}
+
 // Judge needs a run of each.
 func Judge(e Evidence) Verdict {
 	noise := e.noise()
@@ -142,6 +149,8 @@ func Judge(e Evidence) Verdict {
 	const ninetyPercent = 1.645
 	v.Low, v.High = v.Gain*math.Exp(-ninetyPercent*standardError), v.Gain*math.Exp(ninetyPercent*standardError)
 	switch {
+	case wins && len(e.Original) < leastRuns && e.hasDrifted():
+		v.Outcome = NeedsOriginal
 	case wins && runs >= leastRuns:
 		v.Outcome = Proven
 	case !wins && !mayWin:

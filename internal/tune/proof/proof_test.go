@@ -85,6 +85,10 @@ func TestOneRunProvesNothing(t *testing.T) {
 	if v := Judge(unlucky); v.Outcome != NeedsOriginal {
 		t.Errorf("one unlucky original: %+v", v)
 	}
+	drifting := Evidence{Original: []Run{{68, 68, 60}}, Patched: []Run{{40, 40, 35}, {25, 25, 22}}, Nights: []float64{65}}
+	if v := Judge(drifting); v.Outcome != NeedsOriginal {
+		t.Errorf("a load that is falling: %+v", v)
+	}
 	if unlucky.Nights = []float64{100, 101}; Judge(unlucky).Outcome != Proven {
 		t.Error("nights like the original do not vouch for it")
 	}

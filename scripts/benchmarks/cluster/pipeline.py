@@ -18,8 +18,9 @@ import hive
 import job
 
 JOBS = ["district_days", "town_plans", "guest_bills", "month_end", "daily_takings"]
-NIGHTS = 6
-BARE_RUNS = 2
+NIGHTS = 7
+UNTUNED_NIGHTS = 3  # minutes apart, two runs would pass for a rerun
+BARE_RUNS = 1
 NOBODY = 65534
 
 
@@ -54,8 +55,7 @@ def run_pipeline(cluster: hive.Cluster, gateways: list[list[str]]) -> None:
                     sampling.append(run.cost)
                     print(f"after night {night + 1}:\n{run.stdout}", file=sys.stderr)
     bare = [[cluster.must(each.original()).cost for _ in range(BARE_RUNS)] for each in jobs]
-    # The first two nights are untuned too.
-    untuned = [[*runs, real[place], real[place + len(jobs)]] for place, runs in enumerate(bare)]
+    untuned = [runs + real[place : UNTUNED_NIGHTS * len(jobs) : len(jobs)] for place, runs in enumerate(bare)]
     reports = [json.loads(cluster.must([*gateway, "report", "--json"]).stdout) for gateway in gateways]
     print("| Figure | By YARN and the clock | First store | Second store |\n|---|---|---|---|")
     for measure, field, scale, unit in (("memory", "mb_seconds", 1024, "GB×s"), ("seconds", "seconds", 1, "s")):
