@@ -26,11 +26,11 @@ func newOversized(t *testing.T) oversized {
 }
 
 type sampled struct {
-	Job      string
-	Runs     int
-	Proven   bool
-	Findings []job.Finding
-	Skipped  string
+	Job              string
+	Runs             int
+	Proven           bool
+	Findings         []job.Finding
+	Skipped, Stopped string
 }
 
 func (s *sandbox) sample(args ...string) sampled {
@@ -63,6 +63,19 @@ func TestFindingIsProvenAppliedAndOutgrown(t *testing.T) {
 	if again := s.sample("--all"); !again.Proven {
 		t.Errorf("the job was not looked at again: %+v", again)
 	}
+}
+
+func TestAllDropsAJobWhoseFindingsCannotPayBack(t *testing.T) {
+	t.Parallel()
+	s := newOversized(t)
+	// By the guess it pays back in ten days. Its containers can shrink only by a third, and hold less than its master.
+	s.write("home/config.yml", "payback_days: 11")
+	sql := "set tez.am.resource.memory.mb=65536; " + strings.Replace(oversizedSQL, "8192", "1536", 1)
+	s.with("FAKE_STDERR=").hive(sql)
+	if result := s.sample("--all", "--one-offs"); result.Runs != 1 || !strings.Contains(result.Stopped, "cannot pay back") {
+		t.Errorf("got %+v", result)
+	}
+	wantText(t, s.sample("--all", "--one-offs").Skipped, "days to pay back, by its findings")
 }
 
 func TestSamplingWithNoFindingStopsAfterOneRun(t *testing.T) {

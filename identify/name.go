@@ -40,14 +40,18 @@ func (o *outputs) note(s *hiveql.Statement, w hiveql.Write, name, newName string
 		now.isMade, now.isRecord, before.isGone = before.isMade && !now.isGone, before.isRecord, true
 	}
 	if len(s.Reads) > 0 {
-		countsOwnRows := s.OnlyAggregates() && !slices.ContainsFunc(s.Reads, func(ref hiveql.Ref) bool { return o.byName[maskString(ref.String())] == nil }) &&
-			!strings.Contains(strings.ToLower(s.Text), "group")
-		now.isMade, now.isRecord = true, w.Append && countsOwnRows || isAuditName(w.Table)
+		now.isMade, now.isRecord = true, isAuditName(w.Table) || w.Append && o.areCountedBy(s)
 	}
 	now.isMade = now.isMade || newName != "" // a swap ends with the table that counts
 	delete(o.byName, name)
 	now.name = cmp.Or(newName, name)
 	o.list, o.byName[now.name] = append(o.list, &now), &now
+}
+
+// areCountedBy recognises a statement that makes one row of totals from what the script has written.
+func (o *outputs) areCountedBy(s *hiveql.Statement) bool {
+	return !slices.ContainsFunc(s.Reads, func(ref hiveql.Ref) bool { return o.byName[maskString(ref.String())] == nil }) &&
+		!strings.Contains(strings.ToLower(s.Text), "group") && s.OnlyAggregates()
 }
 
 func isAuditName(table string) bool {

@@ -56,6 +56,9 @@ func isMarkName(name string) bool {
 
 // withoutMoving returns the normal form of token i if such values are part of it.
 func withoutMoving(s *hiveql.Statement, i int, values []moving) (normal string, found bool) {
+	if len(values) == 0 {
+		return "", false
+	}
 	start, end := int(s.Tokens[i].Start), int(s.Tokens[i].End)
 	at, _ := slices.BinarySearchFunc(values, start, func(m moving, start int) int { return m.Start - start })
 	var marked []byte

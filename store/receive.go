@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	"slices"
+	"time"
 
 	"hive-advise/internal/job"
 )
@@ -11,74 +12,103 @@ import (
 // LargestSkew is by how many seconds a gateway's clock may differ from the central database's.
 const LargestSkew = 60
 
-// Receive merges news into the store and moves the cursor, all or nothing. It returns how many runs were new.
+// Each transaction is shorter than a shim waits, and a pause follows it.
+const (
+	jobsInATurn = 250
+	turnPause   = 3 * time.Millisecond
+)
+
+// Receive merges news into the store, and then moves the cursor, so that news may come twice but is never missed. It returns how many runs were new.
 // A best that stands elsewhere does not stand here until it is accepted.
 func (s *Store) Receive(news *News, at Cursor) (runs int, err error) {
-	err = s.write(func(tx *sql.Tx) error {
-		r := &receiver{tx: tx, bests: map[string]int64{}}
-		for i := range news.Bests {
-			if err := r.best(&news.Bests[i], s.Now().Unix()); err != nil {
-				return err
-			}
+	// Folding the log costs two syncs, so one fold is to serve all the turns.
+	if _, err := s.db.Exec(`PRAGMA wal_autocheckpoint = 20000; PRAGMA cache_size = -20000`); err != nil {
+		return 0, err
+	}
+	r := &receiver{bests: map[string]int64{}}
+	for bests := range slices.Chunk(news.Bests, jobsInATurn) {
+		if err := inTurn(s, r, bests, func(b *BestNews) error { return r.best(b, s.Now().Unix()) }); err != nil {
+			return 0, err
 		}
-		if runs, err = r.jobsAndRuns(news); err != nil {
-			return err
+	}
+	// In the order of their ids, neighbours share their pages.
+	for jobs := range slices.Chunk(news.byJob(), jobsInATurn) {
+		if err := inTurn(s, r, jobs, r.job); err != nil {
+			return r.added, err
 		}
-		return saveCursor(tx, at)
-	})
-	return runs, err
+	}
+	return r.added, s.write(func(tx *sql.Tx) error { return saveCursor(tx, at) })
 }
 
 type receiver struct {
 	tx    *sql.Tx
 	bests map[string]int64 // by origin
+	added int
 }
 
-func (r *receiver) jobsAndRuns(news *News) (count int, err error) {
-	jobs, runs := map[string]*JobNews{}, map[string][]*RunNews{}
-	var ids []string
-	for i := range news.Jobs {
-		jobs[news.Jobs[i].ID], ids = &news.Jobs[i], append(ids, news.Jobs[i].ID)
-	}
-	for i := range news.Runs {
-		run := &news.Runs[i]
-		runs[run.Job], ids = append(runs[run.Job], run), append(ids, run.Job)
-	}
-	slices.Sort(ids)
-	for _, id := range slices.Compact(ids) {
-		added, err := r.job(id, jobs[id], runs[id])
-		if count += added; err != nil {
-			return count, err
+func inTurn[T any](s *Store, r *receiver, items []T, take func(*T) error) error {
+	defer time.Sleep(turnPause)
+	return s.write(func(tx *sql.Tx) (err error) {
+		r.tx = tx
+		for i := 0; i < len(items) && err == nil; i++ {
+			err = take(&items[i])
 		}
-	}
-	return count, nil
+		return err
+	})
 }
 
-// job takes what has come of one job. news may be nil.
-func (r *receiver) job(id string, news *JobNews, runs []*RunNews) (added int, err error) {
-	j, err := jobByID(r.tx, id)
-	if err != nil || j == nil && news == nil {
-		return 0, err
+// arrival is all that has come of one job, oldest first.
+type arrival struct {
+	id        string
+	sightings []*JobNews
+	runs      []*RunNews
+}
+
+func (n *News) byJob() (all []arrival) {
+	places := map[string]int{}
+	of := func(id string) *arrival {
+		if _, isKnown := places[id]; !isKnown {
+			places[id], all = len(all), append(all, arrival{id: id})
+		}
+		return &all[places[id]]
+	}
+	for i := range n.Jobs {
+		a := of(n.Jobs[i].ID)
+		a.sightings = append(a.sightings, &n.Jobs[i])
+	}
+	for i := range n.Runs {
+		a := of(n.Runs[i].Job)
+		a.runs = append(a.runs, &n.Runs[i])
+	}
+	slices.SortFunc(all, func(a, b arrival) int { return cmp.Compare(a.id, b.id) })
+	return all
+}
+
+func (r *receiver) job(a *arrival) error {
+	j, err := jobByID(r.tx, a.id)
+	if err != nil || j == nil && a.sightings == nil {
+		return err
 	}
 	if j == nil {
-		j = &job.Job{FirstSeen: news.FirstSeen}
+		j = &job.Job{FirstSeen: a.sightings[0].FirstSeen}
 	}
-	record, wasResting := Record{Job: job.Sighting{ID: id}}, j.Resting
-	for _, run := range runs {
+	record, wasResting := Record{Job: job.Sighting{ID: a.id}}, j.Resting
+	for _, run := range a.runs {
 		if isNew, err := r.run(j, run); err != nil {
-			return 0, err
+			return err
 		} else if isNew {
 			record.Runs = append(record.Runs, &run.Run)
 		}
 	}
 	countRuns(j, record)
-	if j.Resting = wasResting; news != nil {
+	j.Resting, r.added = wasResting, r.added+len(record.Runs)
+	for _, news := range a.sightings {
 		if err := r.sighting(j, news); err != nil {
-			return 0, err
+			return err
 		}
 		j.Merge(news.Notes, j.SQLHash)
 	}
-	return len(record.Runs), cmp.Or(saveTimeline(r.tx, record), writeJob(r.tx, j, sent))
+	return cmp.Or(saveTimeline(r.tx, record), writeJob(r.tx, j, sent))
 }
 
 func (r *receiver) sighting(j *job.Job, news *JobNews) error {

@@ -30,7 +30,7 @@ const (
 // Open connects to the database that config.yml names, and makes its tables on first use.
 func Open(ctx context.Context, cfg *config.Config) (*Database, error) {
 	address, err := url.Parse(strings.TrimPrefix(strings.TrimSpace(cfg.Central), "jdbc:"))
-	if err != nil || address.Host == "" || strings.Trim(address.Path, "/") == "" || strings.ContainsAny(address.Path, ";&=@:") {
+	if err != nil || address.Host == "" && !address.Query().Has("host") || strings.Trim(address.Path, "/") == "" || strings.ContainsAny(address.Path, ";&=@:") {
 		return nil, errors.New("set central in config.yml to postgresql://USER@HOST/DATABASE or mysql://USER@HOST/DATABASE")
 	}
 	password, _ := address.User.Password()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"hive-advise/internal/display"
@@ -122,40 +123,39 @@ func (s *syncer) receive(ctx context.Context) error {
 		if len(entries) == 0 || err != nil {
 			return err
 		}
-		for read := range s.decodeAhead(entries) {
-			runs, err := s.Store.Receive(read.news, store.Cursor{Central: s.source(), Seq: read.seq, Mark: read.mark})
-			if err = cmp.Or(err, ctx.Err()); err != nil {
-				return err
-			}
-			s.ReceivedRuns, s.Skipped = s.ReceivedRuns+runs, s.Skipped+read.skipped
+		last := entries[len(entries)-1]
+		runs, err := s.Store.Receive(s.read(entries), store.Cursor{Central: s.source(), Seq: last.seq, Mark: last.mark})
+		if s.ReceivedRuns += runs; err != nil {
+			return err
 		}
 	}
 }
 
-type decoded struct {
-	entry
-	news    *store.News
-	skipped int
-}
-
-// decodeAhead works beside the store, which takes about as long.
-func (s *syncer) decodeAhead(entries []entry) <-chan decoded {
-	results := make(chan decoded, len(entries))
+// read returns what some entries from other gateways say, as one.
+func (s *syncer) read(entries []entry) *store.News {
+	parts, skipped := make([]*store.News, len(entries)), make([]int, len(entries))
 	oldest := s.Store.Now().Add(-s.Config.Keep()).Unix()
-	go func() {
-		defer close(results)
-		for _, e := range entries {
-			read := decoded{entry: e, news: &store.News{}}
-			if s.own[e.mark] {
-			} else if news, err := decode(e.body); err != nil {
-				read.skipped = 1
-			} else {
-				read.news, read.skipped = news, vet(news, oldest, s.Config.SyncsSQL())
-			}
-			results <- read
+	var decoding sync.WaitGroup
+	for i, e := range entries {
+		if s.own[e.mark] {
+			continue
 		}
-	}()
-	return results
+		decoding.Go(func() {
+			if news, err := decode(e.body); err != nil {
+				skipped[i] = 1
+			} else {
+				parts[i], skipped[i] = news, vet(news, oldest, s.Config.SyncsSQL())
+			}
+		})
+	}
+	decoding.Wait()
+	all := &store.News{}
+	for i, part := range parts {
+		if s.Skipped += skipped[i]; part != nil {
+			all.Jobs, all.Runs, all.Bests = append(all.Jobs, part.Jobs...), append(all.Runs, part.Runs...), append(all.Bests, part.Bests...)
+		}
+	}
+	return all
 }
 
 // weighOffers checks each best that stands elsewhere as import would. One that was refused gets another chance, as tuning.yml may have changed.

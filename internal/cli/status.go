@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"os"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"hive-advise/internal/config"
 	"hive-advise/internal/importer"
 	"hive-advise/internal/report"
 )
@@ -46,7 +48,8 @@ func runStatus(env *environment, c *cli.Context) error {
 		err = env.print(c, report.Status{Status: status})
 	}
 	if err == nil && path != "" && path != "-" {
-		err = report.Replace(path, 0o644, status.WritePrometheus) // the exporter runs as another user
+		// The exporter runs as another user.
+		err = config.Replace(path, 0o644, func(file *os.File) error { return status.WritePrometheus(file) })
 	}
 	if err == nil && len(status.Alerts) > 0 {
 		return cli.Exit("", exitFailure)

@@ -7,7 +7,6 @@ package doctor
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -109,14 +108,7 @@ func (d *Diagnosis) WriteText(w io.Writer) {
 			fmt.Fprintf(w, "           %s: %s\n", lead, display.Line(f.Fix))
 		}
 	}
-	fmt.Fprintf(w, "\n%s\n", count(d.Problems, "problem"))
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
+	fmt.Fprintf(w, "\n%s\n", display.Count(d.Problems, "problem"))
 }
 
 // quote makes a path one word of a fix.
@@ -137,5 +129,5 @@ func nameJobs(jobs []*job.Job) string {
 	if len(jobs) > most {
 		names = append(names, "…")
 	}
-	return count(len(jobs), "job") + " (" + strings.Join(names, ", ") + ")"
+	return display.Count(len(jobs), "job") + " (" + strings.Join(names, ", ") + ")"
 }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/google/shlex"
+
+	"hive-advise/internal/config"
 )
 
 // label ends the line, and is how it is found again.
@@ -51,17 +53,14 @@ func Install(path, binary string) error {
 			rest.WriteString(line)
 		}
 	}
-	// A launcher that starts meanwhile must not read half a file.
-	draft, err := os.CreateTemp(filepath.Dir(path), ".hive-env-")
+	err = config.Replace(path, mode, func(draft *os.File) error {
+		_, err := draft.WriteString(head.String() + Line(binary) + "\n" + rest.String())
+		return errors.Join(err, draft.Chown(owner, group))
+	})
 	if err != nil {
-		return fmt.Errorf("cannot change %s: %w; run this as its owner, or add the line that `hive-advise init` prints", path, errors.Unwrap(err))
+		return fmt.Errorf("%w; run this as its owner, or add the line that `hive-advise init` prints", err)
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(head.String() + Line(binary) + "\n" + rest.String())
-	if err := errors.Join(err, draft.Chown(owner, group), draft.Chmod(mode), draft.Close()); err != nil {
-		return fmt.Errorf("cannot change %s: %w; run this as its owner", path, err)
-	}
-	return os.Rename(draft.Name(), path)
+	return nil
 }
 
 // CheckBinary refuses a binary that anyone but root and the owner of hive-env.sh could replace, since all of Hive's users will run it.

@@ -42,9 +42,9 @@ func (s *Summary) WriteText(w io.Writer) {
 	writeSources(w, "skipped", s.Skipped)
 	writeSources(w, "partly read", s.Partial)
 	for _, reason := range slices.Sorted(maps.Keys(s.LeftOut)) {
-		fmt.Fprintf(w, "left out %s: %s\n", count(s.LeftOut[reason], "call"), reason)
+		fmt.Fprintf(w, "left out %s: %s\n", display.Count(s.LeftOut[reason], "call"), reason)
 	}
-	fmt.Fprintf(w, "imported %s of %s; %d already known\n", count(s.Runs, "run"), count(s.Jobs, "job"), s.Known)
+	fmt.Fprintf(w, "imported %s of %s; %d already known\n", display.Count(s.Runs, "run"), display.Count(s.Jobs, "job"), s.Known)
 	if s.Runs > 0 {
 		fmt.Fprintln(w, "next: hive-advise jobs, then hive-advise sample JOB")
 	}
@@ -64,11 +64,4 @@ func writeSources(w io.Writer, verb string, sources []Source) {
 			fmt.Fprintln(w, display.Line(fmt.Sprintf("%s %d more: %s", verb, more, reason)))
 		}
 	}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

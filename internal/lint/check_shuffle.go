@@ -56,6 +56,9 @@ func hasKey(st *hiveql.Statement, condition *hiveql.Expr) bool {
 // keylessJoin returns the first join whose condition compares two relations, but by no equality.
 func keylessJoin(st *hiveql.Statement, b *hiveql.Block) int {
 	for r := range b.Relations() {
+		if r.On == nil || hasKey(st, r.On) {
+			continue
+		}
 		qualifiers := map[string]bool{}
 		r.On.Inspect(func(e *hiveql.Expr) bool {
 			if isColumn(e) {
@@ -63,7 +66,7 @@ func keylessJoin(st *hiveql.Statement, b *hiveql.Block) int {
 			}
 			return true
 		})
-		if len(qualifiers) > 1 && r.Join != hiveql.CrossJoin && !hasKey(st, r.On) && !hasKey(st, b.Where) {
+		if len(qualifiers) > 1 && r.Join != hiveql.CrossJoin && !hasKey(st, b.Where) {
 			return r.JoinAt
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"hive-advise/internal/display"
 )
 
 // Has reports whether any finding is at least that grave.
@@ -29,19 +31,12 @@ func (r Report) WriteText(w io.Writer) {
 		counts[f.Severity]++
 		fmt.Fprintln(out, f)
 	}
-	fmt.Fprintf(out, "%s, %s and %s in %s\n", counted(counts[Error], "error"), counted(counts[Warning], "warning"),
-		counted(counts[Note], "note"), counted(r.Files, "file"))
+	fmt.Fprintf(out, "%s, %s and %s in %s\n", display.Count(counts[Error], "error"), display.Count(counts[Warning], "warning"),
+		display.Count(counts[Note], "note"), display.Count(r.Files, "file"))
 }
 
 // MarshalJSON gives the findings alone, as a list.
 func (r Report) MarshalJSON() ([]byte, error) { return json.Marshal(r.Findings) }
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
 
 // ParseSeverity reads a severity's name.
 func ParseSeverity(name string) (Severity, error) {

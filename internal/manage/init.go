@@ -50,7 +50,7 @@ func Init(cfg *config.Config, links string, installsHook bool) (Setup, error) {
 	setup := Setup{Store: filepath.Join(cfg.Paths.State, store.FileName), Links: links}
 	if _, setup.Tuning, _ = cfg.LoadTuning(); setup.Tuning == config.Embedded {
 		setup.Tuning = filepath.Join(cfg.Paths.Settings, "tuning.yml")
-		if err := WriteSettings(setup.Tuning, cfg.DefaultTuning); err != nil {
+		if err := config.WriteSettings(setup.Tuning, cfg.DefaultTuning); err != nil {
 			return setup, err
 		}
 	}
@@ -76,26 +76,6 @@ func (s *Setup) hook(self string, installs bool) error {
 		return nil
 	}
 	return err
-}
-
-// WriteSettings writes a private file in one step, so that no shim reads half of it.
-func WriteSettings(path string, text []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(text)
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }
 
 func link(self, path string) error {

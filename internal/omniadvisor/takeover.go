@@ -20,7 +20,6 @@ import (
 	"hive-advise/internal/config"
 	"hive-advise/internal/display"
 	"hive-advise/internal/importer"
-	"hive-advise/internal/manage"
 	"hive-advise/internal/params"
 	"hive-advise/internal/secret"
 )
@@ -87,7 +86,7 @@ func TakeOver(cfg *config.Config, dir string) (*Takeover, error) {
 		return nil, err
 	}
 	if settings != nil {
-		err = manage.WriteSettings(filepath.Join(cfg.Paths.Settings, "config.yml"), settings)
+		err = config.WriteSettings(filepath.Join(cfg.Paths.Settings, "config.yml"), settings)
 	}
 	if tuning != nil && err == nil {
 		err = t.replaceTuning(cfg, tuning)
@@ -143,11 +142,11 @@ func (t *Takeover) replaceTuning(cfg *config.Config, text []byte) error {
 		return err
 	case !bytes.Equal(old, text) && !bytes.Equal(old, cfg.DefaultTuning):
 		t.Backup = path + ".before-" + time.Now().Format("20060102-150405.000")
-		if err := manage.WriteSettings(t.Backup, old); err != nil {
+		if err := config.WriteSettings(t.Backup, old); err != nil {
 			return err
 		}
 	}
-	return manage.WriteSettings(path, text)
+	return config.WriteSettings(path, text)
 }
 
 func (t *Takeover) readOptions(path, name string) (options []option, err error) {

@@ -10,8 +10,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
+
+	"hive-advise/internal/config"
 )
 
 var (
@@ -59,20 +60,6 @@ func sourceHash(source string) string {
 }
 
 // Save writes the page to a file that only its owner can read, as it holds SQL.
-func (r *Report) Save(path string) error { return Replace(path, 0o600, r.WriteHTML) }
-
-// Replace writes a file in one step. An older one is replaced whole, so its permissions go with it.
-func Replace(path string, mode os.FileMode, write func(io.Writer) error) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file; give a file's name, or - for stdout", path)
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".hive-advise-*")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(write(file), file.Chmod(mode), file.Close()); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return os.Rename(file.Name(), path)
+func (r *Report) Save(path string) error {
+	return config.Replace(path, 0o600, func(file *os.File) error { return r.WriteHTML(file) })
 }

@@ -65,19 +65,11 @@ func SaveTuning(cfg *config.Config, text []byte) (path, backup string, err error
 	if cfg.Paths.Settings == "" {
 		return "", "", errors.New("there is no home folder to save in; set HIVE_ADVISE_HOME")
 	}
-	if err := os.MkdirAll(cfg.Paths.Settings, 0o700); err != nil {
-		return "", "", err
-	}
 	path = filepath.Join(cfg.Paths.Settings, "tuning.yml")
-	// The shim may read the file at any moment, so it is replaced in one step.
-	draft := fmt.Sprintf("%s.%d", path, os.Getpid())
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, text, 0o600); err != nil {
-		return "", "", err
-	}
+	target, _ := filepath.EvalSymlinks(path)
 	for n := 1; backup == ""; n++ {
 		name := fmt.Sprintf("%s.old%d", path, n)
-		if err := os.Link(path, name); err == nil {
+		if err := os.Link(target, name); err == nil {
 			backup = name
 		} else if errors.Is(err, fs.ErrNotExist) {
 			break
@@ -85,7 +77,7 @@ func SaveTuning(cfg *config.Config, text []byte) (path, backup string, err error
 			return "", "", fmt.Errorf("keeping a copy of tuning.yml: %w", err)
 		}
 	}
-	return path, backup, os.Rename(draft, path)
+	return path, backup, config.WriteSettings(path, text)
 }
 
 // rangeOf returns the choices and the default for a parameter, or nil if the cluster has no say in it.

@@ -36,7 +36,7 @@ def postgres() -> Iterator[str]:
             try:
                 while subprocess.run([programs / "pg_isready", "-qh", folder], check=False).returncode and server.poll() is None:
                     time.sleep(0.2)
-                yield f"postgresql://tuner@localhost/postgres?host={folder}"
+                yield f"postgresql://tuner@/postgres?host={folder}"
             finally:
                 server.terminate()
 
