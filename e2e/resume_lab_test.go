@@ -14,9 +14,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
 	"hive-advise/internal/labtest"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/store"
 )
@@ -162,7 +162,7 @@ func (n night) doom(h realHive) {
 	h.useStore(func(st *store.Store) {
 		j, err := st.Job(id)
 		mustSucceed(h.t, err)
-		in, err := intake.Stored(nil, st, j, nil)
+		in, err := local.Stored(nil, st, j, nil)
 		mustSucceed(h.t, err)
 		best, err := st.Best(id)
 		mustSucceed(h.t, err)

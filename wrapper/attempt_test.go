@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
+	"hive-advise/internal/local"
 )
 
 func TestPanicAfterTheJobChangesNothing(t *testing.T) {
@@ -16,7 +16,7 @@ func TestPanicAfterTheJobChangesNothing(t *testing.T) {
 	if err := os.WriteFile("hive", []byte("echo ran >>calls; exit 17"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	s := &shim{source: intake.Source{Install: hive.FindOrGuess("./hive", nil), Args: []string{"-e", "select 1"}}}
+	s := &shim{source: local.Source{Install: hive.FindOrGuess("./hive", nil), Args: []string{"-e", "select 1"}}}
 	if err := s.prepare(nil); err != nil {
 		t.Fatal(err)
 	}

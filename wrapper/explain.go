@@ -14,12 +14,12 @@ import (
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
 	"hive-advise/internal/hive"
 	"hive-advise/internal/hiveql"
-	"hive-advise/internal/intake"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/lint"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/sample"
@@ -67,15 +67,15 @@ type ExplainedStep struct {
 func Explain(cfg *config.Config, program string, args []string) (*Explanation, error) {
 	install := hive.FindOrGuess(program, args)
 	e := &Explanation{
-		Client: intake.Client(cfg, install), Effects: hiveql.NotRepeatable, EffectsReason: "its SQL is not known",
+		Client: local.Client(cfg, install), Effects: hiveql.NotRepeatable, EffectsReason: "its SQL is not known",
 		Tunable: params.Values{}, NonTunable: params.Values{}, Shadowed: []string{}, Steps: []ExplainedStep{}, Findings: []lint.Finding{},
 	}
-	in, err := intake.Read(cfg, intake.Source{Install: install, Args: args, Stdin: os.Stdin, StdinWait: explainWait})
+	in, err := local.Read(cfg, local.Source{Install: install, Args: args, Stdin: os.Stdin, StdinWait: explainWait})
 	if declined := (*call.Declined)(nil); errors.As(err, &declined) {
 		e.Reason = "passed through: " + secret.Text(declined.Detail)
 		// The settings can be sorted even where the SQL cannot be read.
 		if arguments, err := call.Parse(e.Client, args, os.Getenv("HIVE_OPTS")); err == nil {
-			if in, err := intake.Admit(cfg, install, &call.Call{Arguments: arguments}); err == nil {
+			if in, err := local.Admit(cfg, install, &call.Call{Arguments: arguments}); err == nil {
 				e.sortSettings(in)
 			}
 		}
@@ -100,7 +100,7 @@ func Explain(cfg *config.Config, program string, args []string) (*Explanation, e
 	return e, nil
 }
 
-func peekPlan(cfg *config.Config, in *intake.Intake) *policy.Plan {
+func peekPlan(cfg *config.Config, in *local.Call) *policy.Plan {
 	st, err := store.Open(cfg.Paths.State, store.Options{Wait: explainWait, Peek: true})
 	if err == nil {
 		defer st.Close()
@@ -126,7 +126,7 @@ func (standIns) Journal() params.Values {
 	return params.Values{hive.JournalSwitch: "true", hive.JournalFolder: "<private folder>"}
 }
 
-func (e *Explanation) describe(in *intake.Intake, plan *policy.Plan) {
+func (e *Explanation) describe(in *local.Call, plan *policy.Plan) {
 	e.Job, e.Name, e.Engine = in.Job.ID, in.Job.Name, in.Job.Engine
 	e.Reason, _ = describePlan(plan)
 	e.Effects, e.EffectsReason = policy.Effects(&in.Job)
@@ -139,16 +139,16 @@ func (e *Explanation) describe(in *intake.Intake, plan *policy.Plan) {
 		e.SampleReason = in.Call.Scrub(err.Error())
 	}
 	reach := in.Subject().Reach()
-	e.EligibleReason = cmp.Or(e.SampleReason, display.Reason(in.Subject().WhyIneligible(reach, job.Unsampled(omitted)), e.Job))
+	e.EligibleReason = cmp.Or(e.SampleReason, in.Subject().WhyIneligible(reach, job.Unsampled(omitted)).Words(e.Job))
 	e.Eligible = e.EligibleReason == ""
 	for _, view := range reach.Views {
 		step := in.Call.Steps[view.Step]
 		tunable := in.Call.ScrubValues(view.Own().Only(view.IsTunable))
-		e.Steps = append(e.Steps, ExplainedStep{step.File, step.Line, tunable, display.Reason(reach.Closed[view.Step], e.Job)})
+		e.Steps = append(e.Steps, ExplainedStep{step.File, step.Line, tunable, reach.Closed[view.Step].Words(e.Job)})
 	}
 }
 
-func (e *Explanation) sortSettings(in *intake.Intake) {
+func (e *Explanation) sortSettings(in *local.Call) {
 	for _, setting := range in.Call.Settings {
 		if value := in.Call.Scrub(secret.Value(setting.Key, setting.Value)); in.Scope.IsTunable(setting.Key) {
 			e.Tunable[setting.Key] = value
@@ -162,7 +162,7 @@ func (e *Explanation) sortSettings(in *intake.Intake) {
 func (e *Explanation) WriteText(w io.Writer) {
 	field := func(name, value string) {
 		if value != "" {
-			fmt.Fprintf(w, "%-13s%s\n", name, display.Line(value))
+			fmt.Fprintf(w, "%-13s%s\n", name, human.Line(value))
 		}
 	}
 	if e.Job != "" {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"hive-advise/internal/call"
-	"hive-advise/internal/display"
 	"hive-advise/internal/hive"
 	"hive-advise/internal/job"
 	"hive-advise/internal/policy"
@@ -48,7 +47,7 @@ func (s *shim) settle(first *attempt, record *store.Record) *attempt {
 }
 
 func (s *shim) words(cause job.Cause) string {
-	return display.Reason(job.Reason{Cause: cause}, s.in.Job.ID)
+	return job.Reason{Cause: cause}.Words(s.in.Job.ID)
 }
 
 // finish runs the rest of a failed job with its original values, if that is safe. finished is nil

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"hive-advise/internal/call"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/tune"
 )
 
@@ -45,7 +45,7 @@ func (s *shim) log(line decision) error {
 	}
 	defer file.Close()
 	line.Time, line.StoreSeconds = time.Now(), s.storeTime.Round(time.Microsecond).Seconds()
-	line.Args = call.Outline(intake.Client(s.cfg, s.source.Install), line.Args)
+	line.Args = call.Outline(local.Client(s.cfg, s.source.Install), line.Args)
 	if s.in != nil {
 		line.Reason = s.in.Call.Scrub(line.Reason)
 	}

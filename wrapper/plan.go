@@ -3,9 +3,8 @@ package wrapper
 import (
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/search"
@@ -17,7 +16,7 @@ const watchedRuns = 60
 
 // makePlan gathers what the policy needs, and asks it. It changes nothing: the shim carries the
 // plan out and explain prints it. st is nil if there is no store yet.
-func makePlan(cfg *config.Config, st *store.Store, in *intake.Intake) (*policy.Plan, error) {
+func makePlan(cfg *config.Config, st *store.Store, in *local.Call) (*policy.Plan, error) {
 	history, err := recall(cfg, st, in)
 	if err != nil {
 		return nil, err
@@ -25,7 +24,7 @@ func makePlan(cfg *config.Config, st *store.Store, in *intake.Intake) (*policy.P
 	return withStudy(in, policy.Decide(in.Subject(), history)), nil
 }
 
-func recall(cfg *config.Config, st *store.Store, in *intake.Intake) (h policy.History, err error) {
+func recall(cfg *config.Config, st *store.Store, in *local.Call) (h policy.History, err error) {
 	h.DefaultMode = cfg.Mode
 	if st == nil {
 		return h, nil
@@ -49,12 +48,12 @@ func recall(cfg *config.Config, st *store.Store, in *intake.Intake) (h policy.Hi
 }
 
 // untuned returns the plan that runs the original.
-func untuned(in *intake.Intake, cause job.Cause, subject string) *policy.Plan {
+func untuned(in *local.Call, cause job.Cause, subject string) *policy.Plan {
 	return withStudy(in, policy.Untuned(in.Subject(), job.Reason{Cause: cause, Subject: subject}))
 }
 
 // withStudy lets the search see an ordinary run of the original.
-func withStudy(in *intake.Intake, plan *policy.Plan) *policy.Plan {
+func withStudy(in *local.Call, plan *policy.Plan) *policy.Plan {
 	if plan.Run.Kind == job.Original {
 		plan.Run.Study = in.Study()
 	}
@@ -76,12 +75,12 @@ func firstStart(plan *policy.Plan, private call.Private) call.Start {
 // describePlan words a plan, and reports whether that is news to the caller.
 func describePlan(plan *policy.Plan) (text string, isNews bool) {
 	id := plan.Job.ID
-	text = display.Reason(plan.Reason, id)
+	text = plan.Reason.Words(id)
 	switch {
 	case plan.Withdraws:
 		return "best withdrawn: " + text + "; `hive-advise sample " + id + "` looks for another", true
 	case plan.Withholds && len(plan.Closed) > 0:
-		return "best withheld: " + display.Reason(job.Reason{Cause: job.NoResumableStep, Subject: text}, id), true
+		return "best withheld: " + job.Reason{Cause: job.NoResumableStep, Subject: text}.Words(id), true
 	case plan.Withholds:
 		return "best withheld: " + text, true
 	case !plan.Swaps():
@@ -89,7 +88,7 @@ func describePlan(plan *policy.Plan) (text string, isNews bool) {
 	}
 	text += " " + plan.Placement.Applied.String()
 	if left := plan.Placement.Left; left != nil {
-		text += "; the rest is withheld: " + display.Reasons(left, id)
+		text += "; the rest is withheld: " + job.AllWords(left, id)
 	}
 	return text, true
 }

@@ -17,8 +17,8 @@ import (
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/secret"
 	"hive-advise/store"
@@ -45,9 +45,9 @@ const (
 
 type shim struct {
 	cfg     *config.Config
-	source  intake.Source
+	source  local.Source
 	store   *store.Store // nil if it could not be opened
-	in      *intake.Intake
+	in      *local.Call
 	plan    *policy.Plan
 	signals chan os.Signal // those meant for Hive
 	warned  bool
@@ -69,7 +69,7 @@ func Run(program string, args []string, defaultTuning []byte) int {
 		}
 		return exitNotFound
 	}
-	s := &shim{source: intake.Source{Install: install, Args: args, Stdin: os.Stdin, StdinWait: stdinWait}}
+	s := &shim{source: local.Source{Install: install, Args: args, Stdin: os.Stdin, StdinWait: stdinWait}}
 	if !config.Disabled() {
 		err = guard(func() error { return s.prepare(defaultTuning) })
 		if err == nil {
@@ -98,7 +98,7 @@ func (s *shim) prepare(defaultTuning []byte) (err error) {
 	if hive.CameBack(s.source.Args) {
 		return &call.Declined{Reason: passedNested, Detail: "a wrapper sent the call through the shim again"}
 	}
-	c, err := intake.Load(s.cfg, s.source)
+	c, err := local.Load(s.cfg, s.source)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (s *shim) prepare(defaultTuning []byte) (err error) {
 			return err
 		})
 	}()
-	if s.in, err = intake.Admit(s.cfg, s.source.Install, c); err != nil {
+	if s.in, err = local.Admit(s.cfg, s.source.Install, c); err != nil {
 		return err
 	}
 	s.signals = hive.CatchSignals()

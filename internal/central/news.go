@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/secret"
 	"hive-advise/internal/tune"
@@ -101,7 +101,7 @@ func vet(news *store.News, oldest int64, withSQL bool) (skipped int) {
 	news.Runs = slices.DeleteFunc(news.Runs, func(r store.RunNews) bool { return r.Started < oldest })
 	for i := range news.Jobs {
 		j := &news.Jobs[i]
-		j.Name, j.Server = display.Line(j.Name), secret.Text(j.Server)
+		j.Name, j.Server = human.Line(j.Name), secret.Text(j.Server)
 	}
 	return skipped
 }

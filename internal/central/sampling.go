@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"hive-advise/internal/job"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/internal/sample"
 )
 
@@ -15,7 +15,7 @@ const claimSeconds = 20 * 60 * 60
 
 // Join makes a sampler one of several: it knows what the others have found, and takes no job that one of them has.
 // finish, which is never nil, sends its own results.
-func Join(ctx context.Context, home *manage.Home, sampler *sample.Sampler) (finish func() error, err error) {
+func Join(ctx context.Context, home *local.Home, sampler *sample.Sampler) (finish func() error, err error) {
 	d, err := Open(ctx, home.Config)
 	if err != nil {
 		return func() error { return nil }, err

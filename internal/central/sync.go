@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/internal/share"
 	"hive-advise/store"
 )
@@ -33,7 +33,7 @@ type Summary struct {
 
 // WriteText writes the counts, and a line for each best.
 func (s *Summary) WriteText(w io.Writer) {
-	fmt.Fprintf(w, "sent %s and news of %s; received %s\n", display.Count(s.SentRuns, "run"), display.Count(s.SentBests, "best"), display.Count(s.ReceivedRuns, "run"))
+	fmt.Fprintf(w, "sent %s and news of %s; received %s\n", human.Count(s.SentRuns, "run"), human.Count(s.SentBests, "best"), human.Count(s.ReceivedRuns, "run"))
 	if s.Skipped > 0 {
 		fmt.Fprintf(w, "skipped %d damaged items\n", s.Skipped)
 	}
@@ -42,13 +42,13 @@ func (s *Summary) WriteText(w io.Writer) {
 
 type syncer struct {
 	*Database
-	*manage.Home
+	*local.Home
 	Summary
 	own map[string]bool // the marks of what this sync has appended
 }
 
 // Sync sends the store's news and takes in the others'. It may be cut short anywhere, and run again.
-func (d *Database) Sync(ctx context.Context, home *manage.Home) (*Summary, error) {
+func (d *Database) Sync(ctx context.Context, home *local.Home) (*Summary, error) {
 	unlock, err := home.Store.Lock("sync")
 	for ; errors.Is(err, store.ErrLocked) && ctx.Err() == nil; unlock, err = home.Store.Lock("sync") {
 		time.Sleep(100 * time.Millisecond)
@@ -177,7 +177,7 @@ func (s *syncer) weigh(offer *job.Best) error {
 		return err
 	}
 	if result.Verdict == share.Refused {
-		why := "this host does not take it: " + display.Line(result.Reason)
+		why := "this host does not take it: " + human.Line(result.Reason)
 		if why != offer.WithdrawnWhy {
 			s.Bests = append(s.Bests, result)
 		}

@@ -17,7 +17,7 @@ import (
 	"hive-advise/internal/config"
 	"hive-advise/internal/job"
 	"hive-advise/internal/labtest"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/tune"
 	"hive-advise/store"
@@ -31,7 +31,7 @@ const (
 
 type gateway struct {
 	testing.TB
-	*manage.Home
+	*local.Home
 	*Database
 }
 
@@ -55,7 +55,7 @@ func openGateway(tb testing.TB, dir, url, settings string) gateway {
 		st.Close()
 		d.Close()
 	})
-	return gateway{tb, &manage.Home{Config: cfg, Tuning: tuning, Store: st}, d}
+	return gateway{tb, &local.Home{Config: cfg, Tuning: tuning, Store: st}, d}
 }
 
 func (g gateway) sync() *Summary {

@@ -10,9 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"hive-advise/internal/display"
 	"hive-advise/internal/job"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/sample"
 )
@@ -59,12 +58,12 @@ func interruptible(c *cli.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(c.Context, signals...)
 }
 
-func (env *environment) sampler(c *cli.Context, home *manage.Home) (*sample.Sampler, error) {
+func (env *environment) sampler(c *cli.Context, home *local.Home) (*sample.Sampler, error) {
 	secrets, err := sample.Secrets(c.String("password-file"))
 	return &sample.Sampler{Config: home.Config, Tuning: home.Tuning, Store: home.Store, Secrets: secrets, Progress: sample.NewProgress(env.stderr)}, err
 }
 
-func (env *environment) check(c *cli.Context, home *manage.Home, j *job.Job) error {
+func (env *environment) check(c *cli.Context, home *local.Home, j *job.Job) error {
 	sampler, err := env.sampler(c, home)
 	if err != nil {
 		return err
@@ -76,18 +75,18 @@ func (env *environment) check(c *cli.Context, home *manage.Home, j *job.Job) err
 
 // confirmTunable follows a decision that would have the job tuned. The
 // decision stands either way; the user is told if it cannot take effect yet.
-func (env *environment) confirmTunable(c *cli.Context, home *manage.Home, j *job.Job) error {
+func (env *environment) confirmTunable(c *cli.Context, home *local.Home, j *job.Job) error {
 	if err := env.checkIfNeeded(c, home, j); err != nil {
 		return err
 	}
 	if obstacle := policy.Obstacle(j); !obstacle.IsZero() {
-		env.say("job %s stays untuned for now: %s", j.ID, display.Reason(obstacle, j.ID))
+		env.say("job %s stays untuned for now: %s", j.ID, obstacle.Words(j.ID))
 	}
 	return nil
 }
 
 // checkIfNeeded asks Hive about a job, once. Only an interruption is an error.
-func (env *environment) checkIfNeeded(c *cli.Context, home *manage.Home, j *job.Job) error {
+func (env *environment) checkIfNeeded(c *cli.Context, home *local.Home, j *job.Job) error {
 	if env.checked[j.ID] || !home.NeedsCheck(j) {
 		return nil
 	}

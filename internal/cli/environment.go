@@ -12,7 +12,7 @@ import (
 	"hive-advise/internal/config"
 	"hive-advise/internal/fleet"
 	"hive-advise/internal/job"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/store"
 )
 
@@ -23,7 +23,7 @@ const storeWait = 30 * time.Second
 type environment struct {
 	defaultTuning  []byte
 	stdout, stderr io.Writer
-	home           *manage.Home
+	home           *local.Home
 	checked        map[string]bool // the jobs that this command has asked Hive about
 }
 
@@ -31,7 +31,7 @@ type environment struct {
 func (env *environment) config() (*config.Config, error) { return config.Load(env.defaultTuning) }
 
 // open reads the settings and opens the store, with the records that were waiting saved.
-func (env *environment) open() (*manage.Home, error) {
+func (env *environment) open() (*local.Home, error) {
 	env.close()
 	cfg, err := env.config()
 	if err != nil {
@@ -46,7 +46,7 @@ func (env *environment) open() (*manage.Home, error) {
 		return nil, err
 	}
 	env.checked = map[string]bool{}
-	env.home = &manage.Home{Config: cfg, Tuning: tuning, Store: st}
+	env.home = &local.Home{Config: cfg, Tuning: tuning, Store: st}
 	store.ExecuteWills(st.Dir, "")
 	if err := st.Redact(); err != nil {
 		env.say("the store may still hold secrets from before the upgrade, and the next command tries again: %v", err)
@@ -55,7 +55,7 @@ func (env *environment) open() (*manage.Home, error) {
 }
 
 // openFleet is open for a command that looks at every job.
-func (env *environment) openFleet() (*manage.Home, *fleet.Fleet, error) {
+func (env *environment) openFleet() (*local.Home, *fleet.Fleet, error) {
 	home, err := env.open()
 	if err != nil {
 		return nil, nil, err
@@ -65,7 +65,7 @@ func (env *environment) openFleet() (*manage.Home, *fleet.Fleet, error) {
 }
 
 // openJob is open for a command whose first argument is a JOB, followed by from least to most others.
-func (env *environment) openJob(c *cli.Context, least, most int) (*manage.Home, *job.Job, error) {
+func (env *environment) openJob(c *cli.Context, least, most int) (*local.Home, *job.Job, error) {
 	if most >= 0 {
 		most++
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"hive-advise/internal/importer"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/internal/search"
 	"hive-advise/internal/share"
 )
@@ -50,7 +50,7 @@ A TIME is 2023-09-14, "2023-09-14 19:12:45" or an age such as 7d. The SOURCE - i
 	}
 }
 
-func (env *environment) importHistory(c *cli.Context, home *manage.Home) error {
+func (env *environment) importHistory(c *cli.Context, home *local.Home) error {
 	sources, since, until := c.Args().Slice(), c.String("since"), c.String("until")
 	if len(sources) == 0 {
 		if sources = home.Config.HistorySources; len(sources) == 0 {
@@ -84,7 +84,7 @@ func (env *environment) importHistory(c *cli.Context, home *manage.Home) error {
 	return nil
 }
 
-func (env *environment) importBests(c *cli.Context, home *manage.Home, paths []string) error {
+func (env *environment) importBests(c *cli.Context, home *local.Home, paths []string) error {
 	all := &share.File{}
 	for _, path := range paths {
 		file, err := share.Read(path)
@@ -101,7 +101,7 @@ func (env *environment) importBests(c *cli.Context, home *manage.Home, paths []s
 }
 
 // settleBests has Hive asked about the jobs whose best has come from elsewhere, unless there has been an error.
-func (env *environment) settleBests(c *cli.Context, home *manage.Home, results share.Results, err error) error {
+func (env *environment) settleBests(c *cli.Context, home *local.Home, results share.Results, err error) error {
 	for _, result := range results {
 		if result.Seen != nil && err == nil {
 			err = env.confirmTunable(c, home, result.Seen)

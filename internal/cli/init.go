@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"hive-advise/internal/manage"
 	"hive-advise/internal/omniadvisor"
+	"hive-advise/internal/setup"
 )
 
 func initCommand(env *environment) *cli.Command {
@@ -25,7 +25,7 @@ func initCommand(env *environment) *cli.Command {
 }
 
 type initResult struct {
-	manage.Setup
+	setup.Result
 	From *omniadvisor.Takeover `json:"from,omitempty"`
 }
 
@@ -33,7 +33,7 @@ func (r initResult) WriteText(w io.Writer) {
 	if r.From != nil {
 		r.From.WriteText(w)
 	}
-	r.Setup.WriteText(w)
+	r.Result.WriteText(w)
 }
 
 func runInit(env *environment, c *cli.Context) error {
@@ -46,7 +46,7 @@ func runInit(env *environment, c *cli.Context) error {
 		result.From, err = omniadvisor.TakeOver(home.Config, c.String("from"))
 	}
 	if err == nil {
-		result.Setup, err = manage.Init(home.Config, c.String("links"), c.Bool("hook"))
+		result.Result, err = setup.Init(home.Config, c.String("links"), c.Bool("hook"))
 	}
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"hive-advise/internal/search"
 	"hive-advise/internal/tune"
 )
 
@@ -34,7 +35,7 @@ func observeCommand(env *environment) *cli.Command {
 			if err != nil {
 				return err
 			}
-			result, err := home.Observe(c.Int64("trial"), status, seconds, cost)
+			result, err := search.Observe(home, c.Int64("trial"), status, seconds, cost)
 			if err != nil {
 				return err
 			}

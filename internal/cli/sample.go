@@ -13,9 +13,8 @@ import (
 	"hive-advise/internal/call"
 	"hive-advise/internal/central"
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/internal/sample"
 )
 
@@ -82,7 +81,7 @@ func runSample(env *environment, c *cli.Context) (err error) {
 	return err
 }
 
-func (env *environment) sampleTargets(c *cli.Context) (*manage.Home, []sample.Target, error) {
+func (env *environment) sampleTargets(c *cli.Context) (*local.Home, []sample.Target, error) {
 	words := c.Args().Slice()
 	_, rest := call.SplitProgram(words)
 	isCommand := len(words) > 0 && (strings.HasPrefix(words[0], "-") || len(rest) < len(words) && (len(rest) > 0 || !strings.Contains(words[0], "/")))
@@ -102,7 +101,7 @@ func (env *environment) sampleTargets(c *cli.Context) (*manage.Home, []sample.Ta
 	if err != nil {
 		return nil, nil, err
 	}
-	in, err := intake.Read(home.Config, intake.Source{Install: hive.FindOrGuess(program, args), Args: args, Stdin: os.Stdin, StdinWait: 5 * time.Second})
+	in, err := local.Read(home.Config, local.Source{Install: hive.FindOrGuess(program, args), Args: args, Stdin: os.Stdin, StdinWait: 5 * time.Second})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -110,7 +109,7 @@ func (env *environment) sampleTargets(c *cli.Context) (*manage.Home, []sample.Ta
 }
 
 // openJobs is open for a command that takes --all or JOB[,JOB…].
-func (env *environment) openJobs(c *cli.Context) (*manage.Home, []job.Job, error) {
+func (env *environment) openJobs(c *cli.Context) (*local.Home, []job.Job, error) {
 	if c.Bool("all") == (c.NArg() > 0) {
 		return nil, nil, usageError(c, "give either --all or some jobs")
 	}

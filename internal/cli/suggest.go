@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/urfave/cli/v2"
+
+	"hive-advise/internal/search"
 )
 
 func suggestCommand(env *environment) *cli.Command {
@@ -25,7 +27,7 @@ func suggestCommand(env *environment) *cli.Command {
 			if err != nil {
 				return err
 			}
-			suggestion, err := home.Suggest(c.String("job"), c.String("engine"), c.Bool("compares-answers"))
+			suggestion, err := search.Suggest(home, c.String("job"), c.String("engine"), c.Bool("compares-answers"))
 			if err != nil {
 				return err
 			}

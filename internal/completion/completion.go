@@ -8,7 +8,7 @@ import (
 	"github.com/google/shlex"
 	"github.com/urfave/cli/v2"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 )
 
 // The scripts hand the line to `completion --line`, which only reads it. The library's own
@@ -83,7 +83,7 @@ func splitLine(line string) typedLine {
 func (t typedLine) complete(app *cli.App, jobWords func() []string, format func(typedLine, offer) string) string {
 	var lines []string
 	for _, o := range t.offers(app, jobWords) {
-		if strings.HasPrefix(o.word, t.word) && o.word == display.Line(o.word) {
+		if strings.HasPrefix(o.word, t.word) && o.word == human.Line(o.word) {
 			lines = append(lines, format(t, o))
 		}
 	}

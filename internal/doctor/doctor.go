@@ -13,7 +13,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/secret"
 )
@@ -92,7 +92,7 @@ func (d *Diagnosis) WriteText(w io.Writer) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "in force")
 	for _, s := range d.Settings {
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", s.Name, display.Line(s.shown()), display.Line(s.Source))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", s.Name, human.Line(s.shown()), human.Line(s.Source))
 	}
 	table.Flush()
 	for i, f := range d.Findings {
@@ -103,12 +103,12 @@ func (d *Diagnosis) WriteText(w io.Writer) {
 		if f.Level == Problem {
 			level, lead = strings.ToUpper(level), "fix"
 		}
-		fmt.Fprintf(w, "  %-7s  %s\n", level, display.Line(f.Message))
+		fmt.Fprintf(w, "  %-7s  %s\n", level, human.Line(f.Message))
 		if f.Fix != "" {
-			fmt.Fprintf(w, "           %s: %s\n", lead, display.Line(f.Fix))
+			fmt.Fprintf(w, "           %s: %s\n", lead, human.Line(f.Fix))
 		}
 	}
-	fmt.Fprintf(w, "\n%s\n", display.Count(d.Problems, "problem"))
+	fmt.Fprintf(w, "\n%s\n", human.Count(d.Problems, "problem"))
 }
 
 // quote makes a path one word of a fix.
@@ -124,10 +124,10 @@ func nameJobs(jobs []*job.Job) string {
 	const most = 3
 	var names []string
 	for _, j := range jobs[:min(most, len(jobs))] {
-		names = append(names, display.Fit(j.Name, 40))
+		names = append(names, human.Fit(j.Name, 40))
 	}
 	if len(jobs) > most {
 		names = append(names, "…")
 	}
-	return display.Count(len(jobs), "job") + " (" + strings.Join(names, ", ") + ")"
+	return human.Count(len(jobs), "job") + " (" + strings.Join(names, ", ") + ")"
 }

@@ -8,7 +8,7 @@ import (
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
+	"hive-advise/internal/local"
 )
 
 // checkHive finds the programs that the shim would run.
@@ -26,7 +26,7 @@ func (e *examination) checkHive() {
 			continue
 		}
 		client := "the classic CLI"
-		if intake.Client(e.cfg, install) == call.Beeline {
+		if local.Client(e.cfg, install) == call.Beeline {
 			client = "Beeline"
 		}
 		if _, sure := install.Client(); !sure && e.cfg.Client == "auto" {

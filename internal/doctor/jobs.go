@@ -10,7 +10,7 @@ import (
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/policy"
 	"hive-advise/store"
@@ -25,7 +25,7 @@ func (e *examination) checkPassed() {
 		return
 	}
 	for _, reason := range slices.Sorted(maps.Keys(e.Passed)) {
-		e.add(Note, fmt.Sprintf("%s passed through as %s%s", display.Count(int(e.Passed[reason]), "call"), reason, explainPassing(reason)), "")
+		e.add(Note, fmt.Sprintf("%s passed through as %s%s", human.Count(int(e.Passed[reason]), "call"), reason, explainPassing(reason)), "")
 	}
 	if e.cfg.DecisionLog == "" {
 		e.add(Note, "decision_log in config.yml names a file that would list each call with its reason", "")
@@ -98,7 +98,7 @@ func (e *examination) checkJobs(st *store.Store) {
 	}
 	c := takeCensus(e.cfg, jobs, bests)
 	e.add(OK, fmt.Sprintf("%s known and %d tuned; the latest was seen on %s",
-		display.Count(len(jobs), "job"), c.tuned, time.Unix(c.lastSeen, 0).Format("2006-01-02 15:04")), "")
+		human.Count(len(jobs), "job"), c.tuned, time.Unix(c.lastSeen, 0).Format("2006-01-02 15:04")), "")
 	if c.noBest != nil {
 		e.add(Note, "no best yet: "+nameJobs(c.noBest), "hive-advise sample --all")
 	}

@@ -13,7 +13,7 @@ import (
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
 	"hive-advise/internal/secret"
@@ -113,7 +113,7 @@ func (e *examination) checkTuning() {
 	if tunable := len(slices.DeleteFunc(slices.Clone(tuning), func(p *params.Param) bool { return !p.Permitted() })); tunable == 0 {
 		e.add(Problem, origin+" lists no parameter that may be tuned", fix)
 	} else {
-		e.add(OK, fmt.Sprintf("%s lists %s, of which %d may be tuned", origin, display.Count(len(tuning), "parameter"), tunable), "")
+		e.add(OK, fmt.Sprintf("%s lists %s, of which %d may be tuned", origin, human.Count(len(tuning), "parameter"), tunable), "")
 	}
 	var risky []string
 	for _, p := range tuning {

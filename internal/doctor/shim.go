@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
 	"hive-advise/internal/hive"
 	"hive-advise/internal/hook"
+	"hive-advise/internal/human"
 )
 
 // checkShim finds out whether calls reach the shim at all.
@@ -134,7 +134,7 @@ func (e *examination) checkCron() {
 		}
 	}
 	if blind > 0 {
-		e.add(Note, "your crontab runs "+display.Count(blind, "command")+" with a PATH that does not lead to the shim; put this line at its top: PATH="+
+		e.add(Note, "your crontab runs "+human.Count(blind, "command")+" with a PATH that does not lead to the shim; put this line at its top: PATH="+
 			e.cfg.Paths.Links+":"+path, "crontab -e")
 	}
 }

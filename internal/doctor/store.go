@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/store"
 )
 
@@ -110,7 +110,7 @@ func (e *examination) checkFolder(dir string) {
 		e.add(Problem, "a damaged store was set aside as "+path+", and its jobs and bests are not in the new one", archive(path))
 	}
 	if waiting := len(store.Pending(dir)); waiting > 0 {
-		e.add(Note, display.Count(waiting, "record")+" could not be saved at the time; later calls and commands catch up", "hive-advise jobs")
+		e.add(Note, human.Count(waiting, "record")+" could not be saved at the time; later calls and commands catch up", "hive-advise jobs")
 	}
 }
 

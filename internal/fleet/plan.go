@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/policy"
 )
@@ -106,7 +106,7 @@ func (f *Fleet) Price(m *Member, limits Limits) Price {
 	}
 	days := p.PaybackRuns / p.RunsADay
 	if p.Chosen = p.yield() >= 1; p.Chosen {
-		p.due, p.Reason = m.schedule().next(), fmt.Sprintf("it pays back in %s, %s", display.Count(max(1, int(math.Round(days))), "day"), basis)
+		p.due, p.Reason = m.schedule().next(), fmt.Sprintf("it pays back in %s, %s", human.Count(max(1, int(math.Round(days))), "day"), basis)
 	} else {
 		p.Reason = fmt.Sprintf("it would take %.0f days to pay back, %s; payback_days is %g", days, basis, p.horizon)
 	}
@@ -137,10 +137,10 @@ func (f *Fleet) whyNotWorthIt(m *Member, runsADay float64, limits Limits) string
 	case !limits.OneOffs && f.hasStopped(m, int64(day/runsADay)):
 		return "it no longer runs"
 	case !withheld.IsZero() && withheld.Cause != job.Unchecked: // sampling checks it
-		return "its best would be withheld: " + display.Reason(withheld, m.ID)
+		return "its best would be withheld: " + withheld.Words(m.ID)
 	}
 	if m.RefusedStudy == m.Study && f.Now < m.RefusedAt+3*day {
-		return "sample refused it on " + display.Minute(m.RefusedAt) + ", and tries again after three days: " + m.Refusal
+		return "sample refused it on " + human.Minute(m.RefusedAt) + ", and tries again after three days: " + m.Refusal
 	}
 	if until := m.restsUntil(); until > f.Now {
 		return "sampling it has led nowhere several times, so it waits until " + time.Unix(until, 0).Format(time.DateOnly)

@@ -14,8 +14,8 @@ import (
 	"hive-advise/internal/config"
 	"hive-advise/internal/fleet"
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/storetest"
@@ -42,7 +42,7 @@ type simulation struct {
 	st     *store.Store
 	now    int64
 	jobs   []trueJob
-	calls  []*intake.Intake
+	calls  []*local.Call
 	byID   map[string]int
 	// byTime samples every job that has not been, those that have run longest first.
 	byTime bool
@@ -70,7 +70,7 @@ func simulate(t *testing.T, seed uint64, byTime bool) (s *simulation, budget flo
 	for i, j := range s.jobs {
 		c, err := call.Another(call.CLI, nil, fmt.Sprintf("select k%d, count(*) from t%dx group by 1", j.edit, j.table))
 		s.must(err)
-		s.calls = append(s.calls, intake.Identify(s.cfg, tuning, install, c))
+		s.calls = append(s.calls, local.Identify(s.cfg, tuning, install, c))
 		s.byID[s.calls[i].Job.ID], budget = i, budget+budgetShare*j.size(0)
 	}
 	for night := range nightCount {

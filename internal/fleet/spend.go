@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 )
 
@@ -36,7 +36,7 @@ func (p *Price) WhyNotGoOn(prospect job.Prospect, runs int, purse Purse) string 
 	rest := *p
 	rest.CostSeconds, rest.SavingSeconds = float64(runs)*p.runSeconds*(1-prospect.Time), prospect.Share()*p.runSeconds
 	if rest.yield() < 1 {
-		return fmt.Sprintf("a saving of %s a run cannot pay back the rest within %g days", display.Duration(rest.SavingSeconds), p.horizon)
+		return fmt.Sprintf("a saving of %s a run cannot pay back the rest within %g days", human.Duration(rest.SavingSeconds), p.horizon)
 	}
 	// Stopping loses the trials so far, so the job that takes the place must be far better.
 	needed := rest.CostSeconds

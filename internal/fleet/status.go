@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/tune"
 )
@@ -88,9 +88,9 @@ func (s *Status) Check(m *Member, ledger Ledger) {
 		}
 	}
 	if latest != nil && latest.Status != tune.OK && latest.Status != job.Cancelled {
-		s.alert(m, Failed, latest.Started, "its latest run failed after %s%s", display.Duration(latest.Seconds), because(latest))
+		s.alert(m, Failed, latest.Started, "its latest run failed after %s%s", human.Duration(latest.Seconds), because(latest))
 	} else if latest != nil && latest.Status == job.Cancelled {
-		s.alert(m, Failed, latest.Started, "its latest run was stopped after %s", display.Duration(latest.Seconds))
+		s.alert(m, Failed, latest.Started, "its latest run was stopped after %s", human.Duration(latest.Seconds))
 	}
 	s.checkSpeed(m)
 	s.checkSchedule(m)
@@ -101,7 +101,7 @@ func (s *Status) Check(m *Member, ledger Ledger) {
 func (s *Status) Finish() {
 	if days := s.fleet.Config.PaybackDays; float64(s.fleet.Now-s.firstSpent) > days*day && isLoss(s.Net) {
 		s.Alerts = append(s.Alerts, Alert{Kind: NetLoss, At: s.fleet.Now,
-			Message: fmt.Sprintf("after more than %g days, tuning has cost %s more than it has saved", days, display.Duration(-s.Net.Seconds))})
+			Message: fmt.Sprintf("after more than %g days, tuning has cost %s more than it has saved", days, human.Duration(-s.Net.Seconds))})
 	}
 	if known := s.fleet.knownUntil; known < s.fleet.Now-day {
 		s.Alerts = append(s.Alerts, Alert{Kind: Unsynced, At: known, Message: "no sync has succeeded for a day, so the other gateways' runs are missing; `hive-advise sync` says why"})
@@ -137,9 +137,9 @@ func (s *Status) checkBests(m *Member, ledger Ledger) {
 	switch {
 	case best == nil || m.LastSeen < s.Since:
 	case m.IsLosing(best):
-		s.alert(m, NetLoss, m.LastSeen, "its tuned runs do worse than the original, and have lost %s", display.Duration(-ledger.Saved.Seconds))
+		s.alert(m, NetLoss, m.LastSeen, "its tuned runs do worse than the original, and have lost %s", human.Duration(-ledger.Saved.Seconds))
 	case ledger.Failed.Runs > 1 && isLoss(ledger.Net) && ledger.Failed.Seconds > ledger.Saved.Seconds:
-		s.alert(m, NetLoss, m.LastSeen, "its failed tuned runs have cost %s, which is more than the others saved", display.Duration(ledger.Failed.Seconds))
+		s.alert(m, NetLoss, m.LastSeen, "its failed tuned runs have cost %s, which is more than the others saved", human.Duration(ledger.Failed.Seconds))
 	}
 }
 
@@ -151,7 +151,7 @@ func (s *Status) checkSchedule(m *Member) {
 	due := plan.next()
 	late := s.fleet.knownUntil - due - plan.slack() - plan.seconds
 	if due > 0 && late > 0 && late < max(week, plan.gap) && !s.fleet.isReplaced(m, plan) && !s.fleet.store.IsRunning(m.ID) {
-		s.alert(m, Missed, due, "it was due at %s and has not run", display.Minute(due))
+		s.alert(m, Missed, due, "it was due at %s and has not run", human.Minute(due))
 	}
 }
 
@@ -169,7 +169,7 @@ func (s *Status) checkSpeed(m *Member) {
 	if worst.Run != nil {
 		times := math.Exp(worstExcess)
 		s.alert(m, Slow, worst.Started, "it took %s, which is %.1f times the %s that was to be expected",
-			display.Duration(worst.WorkSeconds()), times, display.Duration(worst.WorkSeconds()/times))
+			human.Duration(worst.WorkSeconds()), times, human.Duration(worst.WorkSeconds()/times))
 	}
 }
 

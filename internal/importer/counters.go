@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"hive-advise/internal/history"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/tune"
 )
@@ -18,7 +18,7 @@ func (s *session) signs() (signs job.Signs) {
 }
 
 // steps pairs the statements that ran tasks with the call's steps. It returns none unless they are as many.
-func (s *session) steps(in *intake.Intake, change params.Values) (steps []job.StepRun) {
+func (s *session) steps(in *local.Call, change params.Values) (steps []job.StepRun) {
 	ran := slices.DeleteFunc(slices.Clone(s.statements), func(r *history.Run) bool { return r.Counters.Maps == 0 })
 	if in.Call == nil || s.failure() != nil {
 		return nil

@@ -13,9 +13,8 @@ import (
 	"hive-advise/internal/config"
 	"hive-advise/internal/history"
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/tune"
 	"hive-advise/store"
@@ -39,7 +38,7 @@ hive.exec.reducers.max: {choices: [10, 1009], default_value: 1009, type: int}
 // gateway is a host with an empty store and a hive that is never started.
 type gateway struct {
 	*testing.T
-	*manage.Home
+	*local.Home
 	dir string
 }
 
@@ -59,7 +58,7 @@ func newGateway(t *testing.T) *gateway {
 	st, err := store.Open(cfg.Paths.State, store.Options{Wait: time.Second})
 	g.must(err)
 	t.Cleanup(func() { st.Close() })
-	g.Home = &manage.Home{Config: cfg, Tuning: tuning, Store: st}
+	g.Home = &local.Home{Config: cfg, Tuning: tuning, Store: st}
 	return g
 }
 
@@ -81,14 +80,14 @@ func (g *gateway) site(key, value string) {
 }
 
 // call is what the shim makes of a command line.
-func (g *gateway) call(program string, args ...string) *intake.Intake {
-	in, err := intake.Read(g.Config, intake.Source{Install: hive.FindOrGuess(program, args), Args: args})
+func (g *gateway) call(program string, args ...string) *local.Call {
+	in, err := local.Read(g.Config, local.Source{Install: hive.FindOrGuess(program, args), Args: args})
 	g.must(err)
 	return in
 }
 
 // shim records a run of 100 seconds as the shim would.
-func (g *gateway) shim(second int, program string, args ...string) *intake.Intake {
+func (g *gateway) shim(second int, program string, args ...string) *local.Call {
 	in := g.call(program, args...)
 	record := in.Record(at(second + 100))
 	record.Runs = []*job.Run{{Kind: job.Original, Status: tune.OK, Started: at(second).Unix(), Seconds: 100}}
@@ -109,7 +108,7 @@ func (g *gateway) load(options Options, calls ...[]history.Run) *Summary {
 	return im.summary
 }
 
-func (g *gateway) runs(in *intake.Intake) []job.Run {
+func (g *gateway) runs(in *local.Call) []job.Run {
 	runs, err := g.Store.Runs(in.Job.ID, -1)
 	g.must(err)
 	return runs

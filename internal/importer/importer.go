@@ -13,8 +13,7 @@ import (
 	"hive-advise/internal/call"
 	"hive-advise/internal/history"
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/search"
 )
@@ -33,7 +32,7 @@ type Options struct {
 }
 
 type importer struct {
-	*manage.Home
+	*local.Home
 	options Options
 	install *hive.Install
 	client  call.Client
@@ -43,7 +42,7 @@ type importer struct {
 }
 
 // Import reads files, folders and servers into the store. After an error, the summary tells what was saved.
-func Import(ctx context.Context, home *manage.Home, sources []string, options Options) (*Summary, error) {
+func Import(ctx context.Context, home *local.Home, sources []string, options Options) (*Summary, error) {
 	im, err := newImporter(home, options)
 	if err != nil {
 		return nil, err
@@ -55,13 +54,13 @@ func Import(ctx context.Context, home *manage.Home, sources []string, options Op
 	return im.summary, im.store(ctx, gathered.sessions)
 }
 
-func newImporter(home *manage.Home, options Options) (*importer, error) {
+func newImporter(home *local.Home, options Options) (*importer, error) {
 	program := "hive"
 	if options.Server != "" {
 		program = "beeline"
 	}
 	im := &importer{Home: home, options: options, install: hive.FindOrGuess(program, nil), summary: newSummary()}
-	im.client = intake.Client(home.Config, im.install)
+	im.client = local.Client(home.Config, im.install)
 	empty, err := call.Portable{Client: im.client, Words: im.connection()}.Load(nil)
 	if err != nil {
 		return nil, err
@@ -70,8 +69,8 @@ func newImporter(home *manage.Home, options Options) (*importer, error) {
 	return im, nil
 }
 
-func (im *importer) identify(c *call.Call) *intake.Intake {
-	return intake.Identify(im.Config, im.Tuning, im.install, c)
+func (im *importer) identify(c *call.Call) *local.Call {
+	return local.Identify(im.Config, im.Tuning, im.install, c)
 }
 
 func (im *importer) readOptions() history.Options {

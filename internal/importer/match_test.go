@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"hive-advise/internal/history"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/tune"
 )
@@ -54,9 +54,9 @@ func TestIdentityIsTheShims(t *testing.T) {
 			}
 			j, err := g.Store.Job(in.Job.ID)
 			g.must(err)
-			stored, err := intake.Stored(g.Tuning, g.Store, j, nil)
+			stored, err := local.Stored(g.Tuning, g.Store, j, nil)
 			g.must(err)
-			same(t, intake.Identify(g.Config, g.Tuning, stored.Install, stored.Call).Job.ID, in.Job.ID)
+			same(t, local.Identify(g.Config, g.Tuning, stored.Install, stored.Call).Job.ID, in.Job.ID)
 		})
 	}
 }
@@ -107,4 +107,15 @@ func TestOneQueryOnTwoEnginesIsTwoJobs(t *testing.T) {
 	if err != nil || len(jobs) != 2 || jobs[0].Engine == jobs[1].Engine {
 		t.Errorf("%+v, %v", jobs, err)
 	}
+}
+
+func TestARunWithJobsMissingIsLeftOut(t *testing.T) {
+	jobs := func(count int) func(*history.Run) {
+		return func(r *history.Run) {
+			r.JobsOnly, r.Engine, r.Seconds, r.ApplicationIDs = true, params.MapReduce, float64(10*count), strings.Fields("a b c")[:count]
+		}
+	}
+	const sql = "select k from t group by k order by k"
+	summary := newGateway(t).load(Options{}, logged(0, sql, jobs(3)), logged(night, sql, jobs(1)), logged(2*night, sql, jobs(3)))
+	same(t, [2]int{summary.Runs, summary.LeftOut[withJobsMissing]}, [2]int{2, 1})
 }

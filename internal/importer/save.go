@@ -10,8 +10,8 @@ import (
 
 	"hive-advise/internal/history"
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/search"
 	"hive-advise/internal/secret"
@@ -76,7 +76,12 @@ func (im *importer) records(j *group) ([]store.Record, error) {
 	witnessed, err := im.Store.Runs(j.id, -1)
 	witnessed = slices.DeleteFunc(witnessed, func(r job.Run) bool { return r.Kind == job.Imported || r.Kind == job.Suggest })
 	var records []store.Record
+	lacksJobs := j.gapTest()
 	for _, m := range j.members {
+		if lacksJobs(m) {
+			im.summary.LeftOut[withJobsMissing]++
+			continue
+		}
 		if slices.ContainsFunc(witnessed, m.isDuring) {
 			im.summary.Known++
 			continue
@@ -92,13 +97,26 @@ func (im *importer) records(j *group) ([]store.Record, error) {
 	return records, err
 }
 
+// gapTest recognises a run of which history has only some MapReduce jobs: it has fewer than the job's other runs, and is far shorter.
+func (j *group) gapTest() func(member) bool {
+	seconds := func(m member) float64 { return m.end().Sub(m.start()).Seconds() }
+	var counts, times []float64
+	for _, m := range j.members {
+		counts, times = append(counts, float64(len(m.applications()))), append(times, seconds(m))
+	}
+	usualCount, usualSeconds := tune.Median(counts), tune.Median(times)
+	return func(m member) bool {
+		return m.showsOnlyJobs() && m.failure() == nil && float64(len(m.applications())) < usualCount && seconds(m) < usualSeconds/2
+	}
+}
+
 func (m member) isDuring(run job.Run) bool {
 	return run.Spans(float64(m.start().UnixMilli()+m.end().UnixMilli()) / 2000)
 }
 
 // describe returns the job as its runs are to be measured against, and the record that they are
 // saved with. History describes a job only until the shim has seen it.
-func (im *importer) describe(j *group) (*intake.Intake, store.Record, error) {
+func (im *importer) describe(j *group) (*local.Call, store.Record, error) {
 	record := store.Record{Job: job.Sighting{ID: j.id}, Past: true}
 	known, err := im.Store.Job(j.id)
 	if err != nil {
@@ -110,7 +128,7 @@ func (im *importer) describe(j *group) (*intake.Intake, store.Record, error) {
 	}
 	model := j.model()
 	if known != nil && stored != nil && (stored.Dir != "" || model.session == nil || model.failure() != nil || model.start().Unix() < known.LastSeen) {
-		in, err := intake.Stored(im.Tuning, im.Store, known, nil)
+		in, err := local.Stored(im.Tuning, im.Store, known, nil)
 		return in, record, err
 	}
 	if model.session == nil {
@@ -150,7 +168,7 @@ func (j *group) model() (model member) {
 	return model
 }
 
-func (im *importer) run(in *intake.Intake, m member) *job.Run {
+func (im *importer) run(in *local.Call, m member) *job.Run {
 	// Under a session id, the job's SQL may have been another at the time.
 	then := *in
 	then.Job.SQLHash = cmp.Or(m.sqlHash, in.Job.SQLHash)

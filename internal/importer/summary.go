@@ -6,14 +6,15 @@ import (
 	"maps"
 	"slices"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 )
 
 // Why a call is left out.
 const (
-	outsidePeriod  = "outside the chosen period"
-	madeBySampling = "made by hive-advise sample"
-	withoutWork    = "gave the cluster no work"
+	outsidePeriod   = "outside the chosen period"
+	madeBySampling  = "made by hive-advise sample"
+	withJobsMissing = "some of its jobs are missing from the history"
+	withoutWork     = "gave the cluster no work"
 )
 
 // Summary is what an import did. A run is a whole call, however many statements it had.
@@ -42,9 +43,9 @@ func (s *Summary) WriteText(w io.Writer) {
 	writeSources(w, "skipped", s.Skipped)
 	writeSources(w, "partly read", s.Partial)
 	for _, reason := range slices.Sorted(maps.Keys(s.LeftOut)) {
-		fmt.Fprintf(w, "left out %s: %s\n", display.Count(s.LeftOut[reason], "call"), reason)
+		fmt.Fprintf(w, "left out %s: %s\n", human.Count(s.LeftOut[reason], "call"), reason)
 	}
-	fmt.Fprintf(w, "imported %s of %s; %d already known\n", display.Count(s.Runs, "run"), display.Count(s.Jobs, "job"), s.Known)
+	fmt.Fprintf(w, "imported %s of %s; %d already known\n", human.Count(s.Runs, "run"), human.Count(s.Jobs, "job"), s.Known)
 	if s.Runs > 0 {
 		fmt.Fprintln(w, "next: hive-advise jobs, then hive-advise sample JOB")
 	}
@@ -56,12 +57,12 @@ func writeSources(w io.Writer, verb string, sources []Source) {
 	counts := map[string]int{}
 	for _, source := range sources {
 		if counts[source.Reason]++; counts[source.Reason] <= named {
-			fmt.Fprintln(w, display.Line(verb+" "+source.Source+": "+source.Reason))
+			fmt.Fprintln(w, human.Line(verb+" "+source.Source+": "+source.Reason))
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(counts)) {
 		if more := counts[reason] - named; more > 0 {
-			fmt.Fprintln(w, display.Line(fmt.Sprintf("%s %d more: %s", verb, more, reason)))
+			fmt.Fprintln(w, human.Line(fmt.Sprintf("%s %d more: %s", verb, more, reason)))
 		}
 	}
 }

@@ -1,6 +1,6 @@
 package job
 
-// Reason is why something was or was not done. Package display words it.
+// Reason is why something was or was not done. words.go spells it out.
 type Reason struct {
 	Cause Cause
 	// Where is the place of the step that it is about, as file:line, or "".

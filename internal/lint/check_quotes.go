@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -13,7 +14,8 @@ import (
 // checkComments reports a comment that makes the classic CLI end script[from:to] elsewhere, as it knows quotes but no comments.
 func (s *session) checkComments(st statement, script string, from, to int) {
 	text, dialect := script[from:to], hiveql.File
-	if s.isBeeline || st.IsCommand() || !strings.Contains(text, "--") && !strings.Contains(text, "/*") || !strings.HasSuffix(text, ";") {
+	// In text that is no SQL, two dashes may start a program's flag.
+	if s.isBeeline || st.IsCommand() || !st.Understood || !strings.Contains(text, "--") && !strings.Contains(text, "/*") || !strings.HasSuffix(text, ";") {
 		return
 	}
 	for _, major := range []int{3, 4} { // if it is not known
@@ -47,7 +49,8 @@ func (s *session) checkDates(st statement) {
 		if next := st.Word(i + 1); next != "-" && next != "/" || token.End-token.Start != 4 {
 			continue
 		}
-		if date := bareDate().FindString(st.Text[token.Start:]); date != "" {
+		isValue := slices.Contains([]string{"=", "<", ">", "(", ",", "between", "and"}, st.Word(i-1))
+		if date := bareDate().FindString(st.Text[token.Start:]); date != "" && isValue {
 			s.add(unquotedDate.at(st.placeOfToken(i), date+" has no quotes, so Hive works it out as a number", fmt.Sprintf("write '%s'", date)))
 			return
 		}

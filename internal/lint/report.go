@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 )
 
 // Has reports whether any finding is at least that grave.
@@ -31,8 +31,8 @@ func (r Report) WriteText(w io.Writer) {
 		counts[f.Severity]++
 		fmt.Fprintln(out, f)
 	}
-	fmt.Fprintf(out, "%s, %s and %s in %s\n", display.Count(counts[Error], "error"), display.Count(counts[Warning], "warning"),
-		display.Count(counts[Note], "note"), display.Count(r.Files, "file"))
+	fmt.Fprintf(out, "%s, %s and %s in %s\n", human.Count(counts[Error], "error"), human.Count(counts[Warning], "warning"),
+		human.Count(counts[Note], "note"), human.Count(r.Files, "file"))
 }
 
 // MarshalJSON gives the findings alone, as a list.

@@ -189,11 +189,11 @@ func ruleCases() map[ruleID]ruleCase {
 		},
 		quoteInComment: {
 			[]string{"select a -- it's\nfrom t;\n" + query, "select a, -- one; two\nb from t;", "select 1;\n  -- the \"first\nselect 2;"},
-			[]string{"-- it's\nselect a\n-- it's\nfrom t;", "select a -- 'so'\nfrom t;", "select '-- ;' from t;", bash + "beeline -u x -e \"select a -- it's\nfrom t;\""},
+			[]string{"-- it's\nselect a\n-- it's\nfrom t;", "select a -- 'so'\nfrom t;", "select '-- ;' from t;", "hive --silent -e \"\nselect 1;\nselect 2;", bash + "beeline -u x -e \"select a -- it's\nfrom t;\""},
 		},
 		unquotedDate: {
 			[]string{"select a from t where d = 2031-03-04;", "select date_sub(2031/03/04, 1);"},
-			[]string{"select 2031 - 3 - 4, 2031-1, '2031-03-04' from t;", "dfs -ls /x/2031-03-04;"},
+			[]string{"select 2031 - 3 - 4, 2031-1, '2031-03-04' from t;", "dfs -ls /x/2031-03-04;", "notes of 2031-03-04\nselect 1;"},
 		},
 		optimisationOff: {[]string{"set hive.optimize.ppd=false;"}, []string{"set hive.optimize.ppd=true;", "set hive.auto.convert.join=false;"}},
 		fixedReducers:   {[]string{"set mapred.reduce.tasks=200;"}, []string{"set mapred.reduce.tasks=1; set mapreduce.job.reduces=-1;"}},

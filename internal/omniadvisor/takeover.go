@@ -18,7 +18,7 @@ import (
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/importer"
 	"hive-advise/internal/params"
 	"hive-advise/internal/secret"
@@ -51,7 +51,7 @@ func (t *Takeover) WriteText(w io.Writer) {
 		fmt.Fprintln(w, "took over", name)
 	}
 	for _, unused := range t.Unused {
-		fmt.Fprintln(w, display.Line("not used: "+unused.Name+": "+unused.Reason))
+		fmt.Fprintln(w, human.Line("not used: "+unused.Name+": "+unused.Reason))
 	}
 	if t.Backup != "" {
 		fmt.Fprintln(w, "your earlier tuning.yml is now", t.Backup)

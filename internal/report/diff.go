@@ -15,8 +15,8 @@ import (
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/hiveql"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/secret"
 	"hive-advise/store"
@@ -48,7 +48,7 @@ func DiffJob(tuning params.Tuning, st *store.Store, j *job.Job) (*Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := intake.Stored(tuning, st, j, nil)
+	in, err := local.Stored(tuning, st, j, nil)
 	switch {
 	case err != nil:
 		return nil, err
@@ -75,7 +75,7 @@ func DiffJob(tuning params.Tuning, st *store.Store, j *job.Job) (*Diff, error) {
 	return d, d.addFiles(in, byFile)
 }
 
-func (d *Diff) addFiles(in *intake.Intake, byFile map[string][]call.Amendment) error {
+func (d *Diff) addFiles(in *local.Call, byFile map[string][]call.Amendment) error {
 	paths := map[string]string{}
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
 		path := filepath.Clean(strings.TrimPrefix(file, "file:"))

@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 
-	"hive-advise/internal/display"
 	"hive-advise/internal/fleet"
+	"hive-advise/internal/human"
 )
 
 // Plan is the output of the plan command.
@@ -30,7 +30,7 @@ func (plan Plan) WriteText(w io.Writer) {
 		}
 		cost, saving = cost+p.CostSeconds, saving+p.MonthlySaving()
 		chosen = append(chosen, []cell{
-			{p.Job, faint}, {display.Duration(p.CostSeconds), plain}, {display.Duration(p.SavingSeconds), green},
+			{p.Job, faint}, {human.Duration(p.CostSeconds), plain}, {human.Duration(p.SavingSeconds), green},
 			{fmt.Sprintf("%.0f runs", p.PaybackRuns), plain}, {p.Name + ": " + p.Reason, plain},
 		})
 	}
@@ -42,9 +42,9 @@ func (plan Plan) WriteText(w io.Writer) {
 		s.table([]column{{title: "JOB"}, {title: "NOT TAKEN"}}, others)
 		s.put("\n")
 	}
-	fmt.Fprintf(s, "sample --all would take %d of %s", len(chosen), display.Count(len(plan), "job"))
+	fmt.Fprintf(s, "sample --all would take %d of %s", len(chosen), human.Count(len(plan), "job"))
 	if chosen != nil {
-		fmt.Fprintf(s, ", for about %s, and save about %s a month", display.Duration(cost), display.Duration(saving))
+		fmt.Fprintf(s, ", for about %s, and save about %s a month", human.Duration(cost), human.Duration(saving))
 	}
 	s.put("\n")
 }
@@ -64,12 +64,12 @@ func (status Status) WriteText(w io.Writer) {
 		if a.Job != "" {
 			about = a.Name + " (" + a.Job + ")"
 		}
-		fmt.Fprintf(s, "%s %s\n", s.paint(look, fmt.Sprintf("%-10s", a.Kind)), display.Line(about+": "+a.Message))
+		fmt.Fprintf(s, "%s %s\n", s.paint(look, fmt.Sprintf("%-10s", a.Kind)), human.Line(about+": "+a.Message))
 	}
 	if len(status.Alerts) == 0 {
 		s.put(s.paint(green, "all is well") + "\n")
 	}
-	s.field("runs", plain, fmt.Sprintf("%d since %s, %d of them tuned; %s known", status.Runs, display.Minute(status.Since), status.TunedRuns, display.Count(status.Jobs, "job")))
+	s.field("runs", plain, fmt.Sprintf("%d since %s, %d of them tuned; %s known", status.Runs, human.Minute(status.Since), status.TunedRuns, human.Count(status.Jobs, "job")))
 	s.field("saved", plain, describeAmount(status.Net, status.Currency)+", net of all that was spent")
 }
 
@@ -80,7 +80,7 @@ func describeAmount(a fleet.Amount, currency string) string {
 		}
 		return format(value) + " ± " + format(margin)
 	}
-	text := withMargin(display.Duration, a.Seconds, a.MarginSeconds) + " and " + withMargin(display.MemoryTime, a.MBSeconds, a.MarginMBSeconds)
+	text := withMargin(human.Duration, a.Seconds, a.MarginSeconds) + " and " + withMargin(human.MemoryTime, a.MBSeconds, a.MarginMBSeconds)
 	if a.Estimated {
 		text += " (estimated)"
 	}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
 	"hive-advise/internal/hiveql"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/policy"
 	"hive-advise/store"
@@ -78,11 +78,11 @@ func (jobs Jobs) WriteText(w io.Writer) {
 	for i, j := range jobs {
 		last := "-"
 		if n := len(j.Recent); n > 0 {
-			last = display.Duration(j.Recent[n-1])
+			last = human.Duration(j.Recent[n-1])
 		}
 		rows[i] = []cell{
 			{j.Job, faint}, {string(j.Effects), plain}, {string(j.Mode), plain}, {strconv.Itoa(j.RunCount), plain},
-			{last, plain}, {display.Plot(j.Recent), plain}, j.shortBest(), {j.Name, bold},
+			{last, plain}, {human.Plot(j.Recent), plain}, j.shortBest(), {j.Name, bold},
 		}
 	}
 	s := newScreen(w)
@@ -107,5 +107,5 @@ func (s Summary) shortBest() cell {
 
 // whyWithheld says why the shim would not use a best of this job, with the remedy, or returns "".
 func whyWithheld(cfg *config.Config, j *job.Job) string {
-	return display.Reason(policy.WhyWithheld(j, cfg.Mode), j.ID)
+	return policy.WhyWithheld(j, cfg.Mode).Words(j.ID)
 }

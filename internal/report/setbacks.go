@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"hive-advise/internal/display"
 	"hive-advise/internal/fleet"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/tune"
 )
@@ -54,5 +54,5 @@ func describeFallback(attempt, original *job.Run) string {
 		outcome = "did not succeed either"
 	}
 	return fmt.Sprintf("the changed run ended after %s (%s); the original %s",
-		display.Duration(attempt.Seconds), cmp.Or(attempt.Note, string(attempt.Status)), outcome)
+		human.Duration(attempt.Seconds), cmp.Or(attempt.Note, string(attempt.Status)), outcome)
 }

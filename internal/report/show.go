@@ -6,11 +6,10 @@ import (
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
 	"hive-advise/internal/fleet"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
 	"hive-advise/internal/lint"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/sample"
@@ -67,7 +66,7 @@ type Step struct {
 // timedRuns is how many of a step's latest times count.
 const timedRuns = 5
 
-func listSteps(in *intake.Intake, runs []job.Run) []Step {
+func listSteps(in *local.Call, runs []job.Run) []Step {
 	times := map[job.StepID][]float64{}
 	for _, run := range slices.Backward(runs) {
 		for _, step := range run.Steps {
@@ -86,7 +85,7 @@ func listSteps(in *intake.Intake, runs []job.Run) []Step {
 	slowest := 0
 	for _, view := range reach.Views {
 		s := in.Call.Steps[view.Step]
-		step := Step{File: s.File, Line: s.Line, Statement: s.Title(), Obstacle: display.Reason(reach.Closed[view.Step], in.Job.ID), Findings: of(s.ID)}
+		step := Step{File: s.File, Line: s.Line, Statement: s.Title(), Obstacle: reach.Closed[view.Step].Words(in.Job.ID), Findings: of(s.ID)}
 		if seconds := slices.Sorted(slices.Values(times[s.ID])); seconds != nil {
 			step.Seconds = seconds[len(seconds)/2]
 		} else if examined != nil {
@@ -109,12 +108,12 @@ func listSteps(in *intake.Intake, runs []job.Run) []Step {
 
 // ShowJob gathers what is known of a job, with at most its latest runLimit runs.
 func ShowJob(cfg *config.Config, tuning params.Tuning, st *store.Store, j *job.Job, runLimit int) (*Detail, error) {
-	in, err := intake.Stored(tuning, st, j, nil)
+	in, err := local.Stored(tuning, st, j, nil)
 	if err != nil {
 		return nil, err
 	}
 	d := &Detail{
-		Summary: summarise(cfg, j, nil), Objective: intake.Objective(cfg, j), Fallback: !j.NoFallback,
+		Summary: summarise(cfg, j, nil), Objective: local.Objective(cfg, j), Fallback: !j.NoFallback,
 		Shadowed: append([]string{}, in.Scope.Shadowed()...), WrongKeys: j.WrongKeys, Findings: []lint.Finding{}, Runs: []Run{},
 	}
 	_, d.Reason = policy.Effects(j)
@@ -142,7 +141,7 @@ func ShowJob(cfg *config.Config, tuning params.Tuning, st *store.Store, j *job.J
 	return d, d.addBests(cfg, st, in)
 }
 
-func (d *Detail) addBests(cfg *config.Config, st *store.Store, in *intake.Intake) error {
+func (d *Detail) addBests(cfg *config.Config, st *store.Store, in *local.Call) error {
 	bests, err := st.Bests(d.Job)
 	runs, runsErr := st.Outline(d.Job)
 	if d.Ledger, d.currency = fleet.NewMember(&in.Job, runs, bests).Ledger(cfg.Price, nil), cfg.Currency; d.Ledger.Saved.Runs > 0 {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/tune"
@@ -33,7 +33,7 @@ func (d *Detail) WriteText(w io.Writer) {
 			fmt.Fprintln(s)
 		}
 		for line := range strings.SplitSeq(finding.String(), "\n") {
-			fmt.Fprintln(s, display.Line(line))
+			fmt.Fprintln(s, human.Line(line))
 		}
 	}
 }
@@ -42,7 +42,7 @@ func (d *Detail) writeFields(s *screen) {
 	s.field("job", bold, d.Job+"  "+d.Name)
 	s.field("effects", plain, string(d.Effects)+": "+d.Reason)
 	s.field("mode", plain, fmt.Sprintf("%s, for %s, on %s", d.Mode, d.Objective, cmp.Or(d.Engine, "an engine not yet seen")))
-	s.field("runs", plain, fmt.Sprintf("%d, %s in all  %s", d.RunCount, display.Duration(d.TotalSeconds), display.Plot(d.Recent)))
+	s.field("runs", plain, fmt.Sprintf("%d, %s in all  %s", d.RunCount, human.Duration(d.TotalSeconds), human.Plot(d.Recent)))
 	if len(d.Shadowed) > 0 {
 		s.field("shadowed", yellow, strings.Join(d.Shadowed, ", ")+": the SQL reads these, so they are not tuned")
 	}
@@ -50,7 +50,7 @@ func (d *Detail) writeFields(s *screen) {
 		s.field("barred", yellow, strings.Join(d.WrongKeys, ", ")+": these changed the answer")
 	}
 	for _, best := range d.Withdrawn[max(0, len(d.Withdrawn)-withdrawnInText):] {
-		s.field("withdrawn", plain, fmt.Sprintf("%s  %s: %s", display.Minute(best.Withdrawn), best.Patch(), best.WithdrawnWhy))
+		s.field("withdrawn", plain, fmt.Sprintf("%s  %s: %s", human.Minute(best.Withdrawn), best.Patch(), best.WithdrawnWhy))
 	}
 	switch {
 	case d.Best == nil && d.Unsampleable != "":
@@ -58,12 +58,12 @@ func (d *Detail) writeFields(s *screen) {
 	case d.Best == nil:
 		s.field("best", plain, "none; `hive-advise sample "+d.Job+"` looks for one")
 	case d.Best.Source == job.Pinned:
-		s.field("best", green, "pinned on "+display.Minute(d.Best.Created))
+		s.field("best", green, "pinned on "+human.Minute(d.Best.Created))
 	case len(d.Best.Evidence) == 0:
-		s.field("best", green, fmt.Sprintf("%s, %s on %s", d.Best.Describe(), d.Best.Source, display.Minute(d.Best.Created)))
+		s.field("best", green, fmt.Sprintf("%s, %s on %s", d.Best.Describe(), d.Best.Source, human.Minute(d.Best.Created)))
 	default:
 		s.field("best", green, fmt.Sprintf("%s, %s on %s; %d runs are behind it, marked *",
-			d.Best.Describe(), d.Best.Source, display.Minute(d.Best.Created), len(d.Best.Evidence)))
+			d.Best.Describe(), d.Best.Source, human.Minute(d.Best.Created), len(d.Best.Evidence)))
 	}
 	if d.SavedSeconds != nil {
 		s.field("saved", plain, describeAmount(d.Ledger.Saved, d.currency)+", measured against its untuned runs and its trials")
@@ -85,7 +85,7 @@ func (d *Detail) writeBest(s *screen) {
 	}
 	fmt.Fprint(s, "\n", d.SetLines)
 	for _, reason := range d.Best.Reasons {
-		fmt.Fprintln(s, s.paint(faint, "-- "+display.Finding(reason)))
+		fmt.Fprintln(s, s.paint(faint, "-- "+human.Line(reason.Words())))
 	}
 	if searched := d.Best.Searched(); d.Best.Source != job.Pinned && len(searched) > 0 {
 		fmt.Fprintln(s, s.paint(faint, "-- measured together by the search: "+strings.Join(searched, ", ")))
@@ -102,7 +102,7 @@ func (d *Detail) writeSteps(s *screen) {
 	for _, step := range steps[:min(len(steps), stepsInText)] {
 		seconds, remark := "-", step.Statement
 		if step.Seconds > 0 {
-			seconds = display.Duration(step.Seconds)
+			seconds = human.Duration(step.Seconds)
 		}
 		if step.Obstacle != "" {
 			remark += "; not tuned: " + step.Obstacle
@@ -113,7 +113,7 @@ func (d *Detail) writeSteps(s *screen) {
 	s.table([]column{{title: "STEP"}, {title: "TIME", right: true}, {title: "STATEMENT"}}, rows)
 	for _, step := range steps[:len(rows)] {
 		for _, f := range step.Findings {
-			fmt.Fprintf(s, "\n%s:%d  %s\n  %s\n  %s\n", display.Line(filepath.Base(step.File)), step.Line, s.paint(yellow, string(f.Rule)), display.Line(f.Evidence), display.Line(f.Fix))
+			fmt.Fprintf(s, "\n%s:%d  %s\n  %s\n  %s\n", human.Line(filepath.Base(step.File)), step.Line, s.paint(yellow, string(f.Rule)), human.Line(f.Evidence), human.Line(f.Fix))
 		}
 	}
 }
@@ -138,8 +138,8 @@ func (d *Detail) writeRuns(s *screen) {
 			status = plain
 		}
 		rows = append(rows, []cell{
-			{fmt.Sprint(run.ID, mark), faint}, {display.Minute(run.Started), plain}, {string(run.Kind), kind}, {string(run.Status), status},
-			{display.Duration(run.Seconds), plain}, {fmt.Sprintf("%s%.0f", estimate, run.Cost/1024), plain}, {d.remark(run), plain},
+			{fmt.Sprint(run.ID, mark), faint}, {human.Minute(run.Started), plain}, {string(run.Kind), kind}, {string(run.Status), status},
+			{human.Duration(run.Seconds), plain}, {fmt.Sprintf("%s%.0f", estimate, run.Cost/1024), plain}, {d.remark(run), plain},
 		})
 	}
 	if rows == nil {
@@ -163,5 +163,5 @@ func (d *Detail) remark(run Run) string {
 	} else if d.Best != nil && run.Patch().Equal(d.Best.Patch()) {
 		changed = "the best"
 	}
-	return cmp.Or(strings.TrimSpace(display.Fit(run.Note, 80)+"  "+changed), "-")
+	return cmp.Or(strings.TrimSpace(human.Fit(run.Note, 80)+"  "+changed), "-")
 }

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 )
 
 // style is the parameter of an ANSI escape sequence.
@@ -54,8 +54,8 @@ func (s *screen) field(name string, look style, value string) {
 	const indent = 10
 	s.put(s.paint(faint, name) + strings.Repeat(" ", indent-len(name)))
 	used := indent
-	for i, word := range strings.Split(display.Line(value), " ") {
-		length := display.Width(word)
+	for i, word := range strings.Split(human.Line(value), " ") {
+		length := human.Width(word)
 		if i > 0 && s.width > 0 && used+1+length > s.width {
 			s.put("\n" + strings.Repeat(" ", indent))
 			used = indent
@@ -91,7 +91,7 @@ func (s *screen) table(columns []column, rows [][]cell) {
 	widths := make([]int, len(columns))
 	for _, row := range rows {
 		for i, c := range row {
-			widths[i] = max(widths[i], display.Width(c.text))
+			widths[i] = max(widths[i], human.Width(c.text))
 		}
 	}
 	last, room := len(columns)-1, s.narrow(columns, widths)
@@ -100,14 +100,14 @@ func (s *screen) table(columns []column, rows [][]cell) {
 			if widths[i] == 0 {
 				continue
 			}
-			padding := strings.Repeat(" ", widths[i]-display.Width(c.text))
+			padding := strings.Repeat(" ", widths[i]-human.Width(c.text))
 			if columns[i].right {
 				s.put(padding + s.paint(c.look, c.text) + "  ")
 			} else {
 				s.put(s.paint(c.look, c.text) + padding + "  ")
 			}
 		}
-		s.put(s.paint(row[last].look, display.Fit(row[last].text, room)) + "\n")
+		s.put(s.paint(row[last].look, human.Fit(row[last].text, room)) + "\n")
 	}
 }
 

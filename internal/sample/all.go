@@ -7,10 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"hive-advise/internal/display"
 	"hive-advise/internal/fleet"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/search"
 	"hive-advise/internal/tune"
@@ -26,7 +25,7 @@ func Vet(tuning params.Tuning, st *store.Store) fleet.Vet {
 		if err != nil {
 			return err.Error()
 		}
-		in, err := intake.Stored(tuning, st, j, nil)
+		in, err := local.Stored(tuning, st, j, nil)
 		switch {
 		case err != nil:
 			return err.Error()
@@ -40,7 +39,7 @@ func Vet(tuning params.Tuning, st *store.Store) fleet.Vet {
 			return in.Call.Scrub(err.Error())
 		}
 		if reason := in.Subject().WhyIneligible(in.Subject().Reach(), job.Unsampled(omitted)); !reason.IsZero() {
-			return "its best would be withheld: " + display.Reason(reason, j.ID)
+			return "its best would be withheld: " + reason.Words(j.ID)
 		}
 		return ""
 	}

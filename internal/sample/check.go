@@ -9,11 +9,10 @@ import (
 	"strings"
 
 	"hive-advise/internal/call"
-	"hive-advise/internal/display"
 	"hive-advise/internal/hive"
 	"hive-advise/internal/hiveql"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/tune"
@@ -33,7 +32,7 @@ func acidKeys() []string {
 // Check asks Hive what a job's text cannot show: what kinds of table it writes, which values its
 // site gives, and which keys a server refuses. It changes nothing in Hive.
 func (s *Sampler) Check(ctx context.Context, j *job.Job) error {
-	in, err := s.intake(Target{Job: j})
+	in, err := s.callOf(Target{Job: j})
 	if err != nil {
 		return err
 	}
@@ -161,7 +160,7 @@ func (s *Sampler) noteSite(c *connection, found site) error {
 }
 
 // noteServer keeps the engine and the refused key that a start of Hive has shown.
-func (s *Sampler) noteServer(in *intake.Intake, engine, refused string) (err error) {
+func (s *Sampler) noteServer(in *local.Call, engine, refused string) (err error) {
 	j := &in.Job
 	if j.Engine == "" && engine != "" || refused != "" {
 		j.Engine = cmp.Or(j.Engine, engine)
@@ -215,7 +214,7 @@ type Verdict struct {
 // VerdictOf returns what is now known of a job.
 func VerdictOf(j *job.Job) Verdict {
 	effects, reason := policy.Effects(j)
-	return Verdict{j.ID, effects, reason, display.Reason(policy.Obstacle(j), j.ID)}
+	return Verdict{j.ID, effects, reason, policy.Obstacle(j).Words(j.ID)}
 }
 
 // Verdicts is the output of the check command.

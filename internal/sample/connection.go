@@ -5,19 +5,19 @@ import (
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 )
 
 // connection starts the real Hive as the job's call does, with the settings of every trial.
 type connection struct {
 	hive.Session
-	in *intake.Intake
+	in *local.Call
 	// acidByDefault is set where a copy that is not external would be transactional.
 	acidByDefault bool
 }
 
-func (s *Sampler) connect(in *intake.Intake, queue string) (*connection, error) {
+func (s *Sampler) connect(in *local.Call, queue string) (*connection, error) {
 	values, err := s.defaultSettings(in)
 	if err != nil {
 		return nil, fmt.Errorf("hive_default_config in %s: %w", s.Config.File, err)
@@ -31,7 +31,7 @@ func (s *Sampler) connect(in *intake.Intake, queue string) (*connection, error) 
 }
 
 // defaultSettings returns those of hive_default_config that the job leaves alone.
-func (s *Sampler) defaultSettings(in *intake.Intake) (params.Values, error) {
+func (s *Sampler) defaultSettings(in *local.Call) (params.Values, error) {
 	words, err := call.SplitCommandLine(s.Config.SampleArguments)
 	if err != nil {
 		return nil, err

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"hive-advise/internal/call"
-	"hive-advise/internal/display"
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/search"
 	"hive-advise/internal/secret"
@@ -30,7 +30,7 @@ type jobSampler struct {
 	*Sampler
 	options Options
 	target  Target
-	in      *intake.Intake
+	in      *local.Call
 	search  *search.Search
 	scratch *scratch
 	result  *Result
@@ -51,7 +51,7 @@ type jobSampler struct {
 
 // withJob takes a job's lock, sets up its scratch space, calls work and cleans up.
 func (s *Sampler) withJob(ctx context.Context, target Target, options Options, result *Result, work func(*jobSampler) error) (err error) {
-	in, err := s.intake(target)
+	in, err := s.callOf(target)
 	if err != nil {
 		return err
 	}
@@ -101,12 +101,12 @@ func (s *Sampler) withJob(ctx context.Context, target Target, options Options, r
 	return err
 }
 
-// intake returns the call to sample: the one given, or the job's latest.
-func (s *Sampler) intake(target Target) (*intake.Intake, error) {
+// callOf returns the call to sample: the one given, or the job's latest.
+func (s *Sampler) callOf(target Target) (*local.Call, error) {
 	if target.Given != nil {
 		return target.Given, nil
 	}
-	in, err := intake.Stored(s.Tuning, s.Store, target.Job, s.Secrets)
+	in, err := local.Stored(s.Tuning, s.Store, target.Job, s.Secrets)
 	if err == nil && in.Call == nil {
 		return nil, &Refusal{"this host has no call of the job; sample it where it last ran, or use suggest and observe if it is known by name only"}
 	}
@@ -114,7 +114,7 @@ func (s *Sampler) intake(target Target) (*intake.Intake, error) {
 }
 
 // admit stores a job that was given as a command, and removes what a killed sampler left of it.
-func (s *Sampler) admit(ctx context.Context, in *intake.Intake, target Target) error {
+func (s *Sampler) admit(ctx context.Context, in *local.Call, target Target) error {
 	if target.Given != nil {
 		if err := s.Store.Save(in.Record(s.Store.Now())); err != nil {
 			return err
@@ -127,7 +127,7 @@ func (s *Sampler) admit(ctx context.Context, in *intake.Intake, target Target) e
 }
 
 // removeLeftovers needs the job's lock, which shows that no live sampler owns them.
-func (s *Sampler) removeLeftovers(ctx context.Context, in *intake.Intake) error {
+func (s *Sampler) removeLeftovers(ctx context.Context, in *local.Call) error {
 	ledger, err := s.Store.Scratches()
 	for _, entry := range ledger {
 		if entry.Job != in.Job.ID {
@@ -246,7 +246,7 @@ func dryRun(plan rewriting, c *call.Call) (string, error) {
 	s := &scratch{connection: &connection{}, script: script, rewriting: plan}
 	var omitted strings.Builder
 	for _, o := range s.omitted {
-		omitted.WriteString("-- left out: " + display.Line(o.String()) + "\n")
+		omitted.WriteString("-- left out: " + human.Line(o.String()) + "\n")
 	}
 	if len(s.copies) == 0 {
 		return omitted.String() + hive.JoinStatements(s.texts()), nil

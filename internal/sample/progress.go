@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 )
 
 // Progress writes a line for each finished run. On a terminal it also shows the one under way.
@@ -45,10 +45,10 @@ func (p *Progress) write(text string) {
 
 func (p *Progress) begin(what string) {
 	if p.width > 0 {
-		p.write(display.Fit(what+" …", p.width-1))
+		p.write(human.Fit(what+" …", p.width-1))
 	}
 }
 
-func (p *Progress) done(line string) { p.write(display.Line(line) + "\n") }
+func (p *Progress) done(line string) { p.write(human.Line(line) + "\n") }
 
 func (p *Progress) clear() { p.write("") }

@@ -5,7 +5,7 @@ import (
 	"io"
 	"slices"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
 	"hive-advise/internal/search"
@@ -53,7 +53,7 @@ func (results Results) WriteText(w io.Writer) {
 		fmt.Fprintln(w, "no job is known yet; run one through the shim, or import history")
 	}
 	for _, r := range results {
-		switch title := fmt.Sprintf("job %s (%s)", r.Job, display.Line(r.Name)); {
+		switch title := fmt.Sprintf("job %s (%s)", r.Job, human.Line(r.Name)); {
 		case r.Script != "":
 			fmt.Fprintf(w, "-- %s\n%s", title, r.Script)
 			continue
@@ -67,10 +67,10 @@ func (results Results) WriteText(w io.Writer) {
 			fmt.Fprintf(w, "%s: %d rounds, %d runs, %.0f s of Hive time\n", title, r.Rounds, r.Runs, r.HiveSeconds)
 		}
 		for _, omission := range r.LeftOut {
-			fmt.Fprintln(w, "  left out:", display.Line(omission.Reason))
+			fmt.Fprintln(w, "  left out:", human.Line(omission.Reason))
 		}
 		for _, finding := range r.Findings {
-			fmt.Fprintln(w, " ", display.Finding(finding))
+			fmt.Fprintln(w, " ", human.Line(finding.Words()))
 		}
 		for _, wrong := range r.Wrong {
 			fmt.Fprintf(w, "  barred: %s changed the answer in %s\n", wrong.Params, wrong.Where)

@@ -17,10 +17,9 @@ import (
 	"sync"
 
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
 	"hive-advise/internal/fleet"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
 	"hive-advise/internal/secret"
@@ -49,7 +48,7 @@ type Options struct {
 // Target is a job to sample.
 type Target struct {
 	Job   *job.Job
-	Given *intake.Intake // set if the user gave its command; otherwise its stored call is used
+	Given *local.Call // set if the user gave its command; otherwise its stored call is used
 
 	// These are set if the plan, and not the user, has named it.
 	price   *fleet.Price
@@ -150,7 +149,7 @@ func (s *Sampler) adviseOnUse(result *Result, before *job.Best) {
 	case before != nil && before.Source == job.Pinned:
 		result.Notes = append(result.Notes, "the job's pin stays in force; run `hive-advise unpin "+j.ID+"` and sample again to use this")
 	case !policy.Obstacle(j).IsZero():
-		result.Notes = append(result.Notes, "the shim will leave this job alone, since "+display.Reason(policy.Obstacle(j), j.ID))
+		result.Notes = append(result.Notes, "the shim will leave this job alone, since "+policy.Obstacle(j).Words(j.ID))
 	}
 }
 
@@ -178,7 +177,7 @@ func (s *Sampler) sweepJob(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	in, err := s.intake(Target{Job: j})
+	in, err := s.callOf(Target{Job: j})
 	if err != nil {
 		return err
 	}

@@ -20,9 +20,9 @@ import (
 	"hive-advise/internal/config"
 	"hive-advise/internal/fleet"
 	"hive-advise/internal/hive"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
 	"hive-advise/internal/labtest"
+	"hive-advise/internal/local"
 	"hive-advise/internal/tune"
 	"hive-advise/store"
 )
@@ -108,7 +108,7 @@ func (s labSampler) sample(t *testing.T, sql, database string, work func(*jobSam
 	if strings.HasPrefix(sql, "set hive.execution.engine") {
 		args = append(args, "--hiveconf", "hive.execution.engine=mr")
 	}
-	in, err := intake.Read(s.Config, intake.Source{Install: hive.FindOrGuess(s.lab.Beeline, args), Args: args})
+	in, err := local.Read(s.Config, local.Source{Install: hive.FindOrGuess(s.lab.Beeline, args), Args: args})
 	if err != nil {
 		t.Fatal(err)
 	}

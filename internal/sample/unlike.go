@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"hive-advise/internal/display"
 	"hive-advise/internal/hiveql"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/tune"
 )
@@ -120,7 +120,7 @@ func smallerThan(real []job.Run, trial *job.Run) string {
 		}
 	}
 	if usual >= notableSeconds && timed < leastTime*usual {
-		return fmt.Sprintf("the original takes %s, and at least %s in real runs", display.Duration(timed), display.Duration(usual))
+		return fmt.Sprintf("the original takes %s, and at least %s in real runs", human.Duration(timed), human.Duration(usual))
 	}
 	return ""
 }

@@ -3,16 +3,15 @@ package search
 import (
 	"slices"
 
-	"hive-advise/internal/display"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/tune"
 	"hive-advise/internal/tune/diagnose"
 )
 
 // Diagnose returns the findings of a run. forbidden, which may be nil, adds to the reasons that a key may not change.
-func Diagnose(in *intake.Intake, run *job.Run, forbidden func(key string) string) []job.Finding {
+func Diagnose(in *local.Call, run *job.Run, forbidden func(key string) string) []job.Finding {
 	if run == nil || in.Call == nil {
 		return nil
 	}
@@ -32,9 +31,9 @@ func Diagnose(in *intake.Intake, run *job.Run, forbidden func(key string) string
 		step.Line = s.Line
 		// Where the shim may tune nothing, the values are for the user to paste.
 		if reason, isClosed := reach.Closed[view.Step]; isClosed && reach.Obstacle().IsZero() {
-			step.Closed = display.Reason(reason, in.Job.ID)
+			step.Closed = reason.Words(in.Job.ID)
 		} else if view.Unknown {
-			step.Closed = display.Reason(s.Because(job.UnknownSettings, ""), in.Job.ID)
+			step.Closed = s.Because(job.UnknownSettings, "").Words(in.Job.ID)
 		}
 		if len(s.Reads) > 0 && slices.Contains(unsampled, s.ID) {
 			step.Closed = "no trial has run it"

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/tune"
 	"hive-advise/internal/tune/diagnose"
 	"hive-advise/internal/tune/proof"
@@ -166,7 +166,7 @@ func (t *treatment) weigh(patch job.Patch) (proof.Verdict, job.Proof) {
 	if t.originals == nil || len(runs) == 0 || slices.ContainsFunc(runs, func(run job.Run) bool { return run.Status != tune.OK }) {
 		return proof.Verdict{}, job.Proof{}
 	}
-	evidence := proof.Evidence{Objective: intake.Objective(t.cfg, &t.in.Job), MaxCost: t.cfg.MaxCost}
+	evidence := proof.Evidence{Objective: local.Objective(t.cfg, &t.in.Job), MaxCost: t.cfg.MaxCost}
 	all := slices.Concat(t.originals, runs)
 	var ids []int64
 	for i, measures := range t.measure(all) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"hive-advise/internal/call"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/tune"
 	"hive-advise/internal/tune/diagnose"
@@ -31,7 +31,7 @@ func (r *record) model(findings Result) *modelled {
 	}
 	m.space = newSpace(r.in.Scope, m.base.Leader, m.usable())
 	m.study = model.Study{
-		Space: m.space.Space, Batch: r.batch, Objective: intake.Objective(r.cfg, &r.in.Job), MaxCost: r.cfg.MaxCost,
+		Space: m.space.Space, Batch: r.batch, Objective: local.Objective(r.cfg, &r.in.Job), MaxCost: r.cfg.MaxCost,
 		ConfirmOnly: r.ConfirmOnly, Seed: seed(r.in.Job.ID),
 	}
 	if len(m.space.params) > 0 {

@@ -1,14 +1,14 @@
 package search
 
 import (
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/tune"
 	"hive-advise/internal/tune/diagnose"
 )
 
 // Prospect estimates what the values of some findings would save in a run like the one that they come from.
-func Prospect(in *intake.Intake, run *job.Run, findings []job.Finding) job.Prospect {
+func Prospect(in *local.Call, run *job.Run, findings []job.Finding) job.Prospect {
 	fixes := diagnose.Fixes(findings)
 	p := job.Prospect{IsKnown: true, Time: diagnose.TimeSaved(run, fixes)}
 	patched, patch := *run, job.PatchOf(fixes, nil)
@@ -20,7 +20,7 @@ func Prospect(in *intake.Intake, run *job.Run, findings []job.Finding) job.Prosp
 }
 
 // Examine returns the prospect and the findings of a run. They are zero unless it is an original that shows its tasks.
-func Examine(in *intake.Intake, run *job.Run) (job.Prospect, []job.Finding) {
+func Examine(in *local.Call, run *job.Run) (job.Prospect, []job.Finding) {
 	if run.Status != tune.OK || MostTelling([]job.Run{*run}) == nil {
 		return job.Prospect{}, nil
 	}

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"hive-advise/internal/config"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/tune"
 	"hive-advise/store"
@@ -47,13 +47,13 @@ type Search struct {
 
 	cfg   *config.Config
 	store *store.Store
-	in    *intake.Intake
+	in    *local.Call
 	kind  job.Kind
 	batch int
 }
 
 // New returns the search for a job that is in the store.
-func New(cfg *config.Config, st *store.Store, in *intake.Intake, kind job.Kind) *Search {
+func New(cfg *config.Config, st *store.Store, in *local.Call, kind job.Kind) *Search {
 	s := &Search{cfg: cfg, store: st, in: in, kind: kind, Blind: kind == job.Suggest}
 	if kind == job.Learn {
 		s.batch = learnBatch
@@ -172,7 +172,7 @@ func (s *Search) Judge() (Result, error) {
 func (s *Search) merit(p job.Proof) float64 {
 	const memoryWeight = 0.3
 	faster, leaner := cmp.Or(p.Faster, p.Gain), cmp.Or(p.Leaner, p.Gain)
-	if intake.Objective(s.cfg, &s.in.Job) == tune.Cost {
+	if local.Objective(s.cfg, &s.in.Job) == tune.Cost {
 		return math.Log(leaner)
 	}
 	return math.Log(faster) + memoryWeight*math.Log(leaner/faster)

@@ -6,11 +6,10 @@ import (
 	"io"
 	"slices"
 
-	"hive-advise/internal/display"
 	"hive-advise/internal/hiveql"
-	"hive-advise/internal/intake"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 )
 
@@ -40,7 +39,7 @@ type Entry struct {
 }
 
 // Export returns the proven bests of these jobs, in an order that keeps two exports comparable.
-func Export(home *manage.Home, jobs []job.Job) (*File, error) {
+func Export(home *local.Home, jobs []job.Job) (*File, error) {
 	bests, err := home.Store.StandingBests()
 	if err != nil {
 		return nil, err
@@ -62,16 +61,16 @@ func Export(home *manage.Home, jobs []job.Job) (*File, error) {
 }
 
 // WriteSetLines writes each best, with the keys that follow it, for the top of its job's script.
-func (f *File) WriteSetLines(home *manage.Home, w io.Writer) error {
+func (f *File) WriteSetLines(home *local.Home, w io.Writer) error {
 	for i, entry := range f.Bests {
-		in, err := intake.Stored(home.Tuning, home.Store, entry.job, nil)
+		in, err := local.Stored(home.Tuning, home.Store, entry.job, nil)
 		if err != nil {
 			return err
 		}
 		if i > 0 {
 			fmt.Fprintln(w)
 		}
-		fmt.Fprintf(w, "-- %s (job %s): %s\n%s", display.Line(entry.Name), entry.Job, entry.Describe(), in.SetLines(job.Patch{Params: entry.Params, Steps: entry.Steps, Spared: entry.Unsampled}))
+		fmt.Fprintf(w, "-- %s (job %s): %s\n%s", human.Line(entry.Name), entry.Job, entry.Describe(), in.SetLines(job.Patch{Params: entry.Params, Steps: entry.Steps, Spared: entry.Unsampled}))
 	}
 	return nil
 }

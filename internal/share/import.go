@@ -10,11 +10,10 @@ import (
 	"slices"
 
 	"hive-advise/identify"
-	"hive-advise/internal/display"
 	"hive-advise/internal/hiveql"
-	"hive-advise/internal/intake"
+	"hive-advise/internal/human"
 	"hive-advise/internal/job"
-	"hive-advise/internal/manage"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
 	"hive-advise/internal/secret"
 	"hive-advise/internal/tune"
@@ -59,12 +58,12 @@ func (results Results) WriteText(w io.Writer) {
 				line += ": " + detail
 			}
 		}
-		fmt.Fprintln(w, display.Line(line))
+		fmt.Fprintln(w, human.Line(line))
 	}
 }
 
 // Import makes each entry that passes this host's checks its job's best.
-func Import(home *manage.Home, file *File) (Results, error) {
+func Import(home *local.Home, file *File) (Results, error) {
 	results := Results{}
 	for _, entry := range file.Bests {
 		result, err := importEntry(home, entry)
@@ -76,7 +75,7 @@ func Import(home *manage.Home, file *File) (Results, error) {
 	return results, nil
 }
 
-func importEntry(home *manage.Home, e Entry) (Result, error) {
+func importEntry(home *local.Home, e Entry) (Result, error) {
 	result := Result{Job: e.Job, Name: e.Name, Verdict: Refused}
 	own := params.Values{}
 	for key, value := range e.Own {
@@ -93,7 +92,7 @@ func importEntry(home *manage.Home, e Entry) (Result, error) {
 	if isNew {
 		// The file's word on effects is not taken: the job's first call here shows them.
 		j = &job.Job{Sighting: job.Sighting{
-			ID: e.Job, Name: display.Line(e.Name), SQLHash: e.SQLHash, Engine: e.Engine, Server: secret.Text(e.Server), Baseline: baseline,
+			ID: e.Job, Name: human.Line(e.Name), SQLHash: e.SQLHash, Engine: e.Engine, Server: secret.Text(e.Server), Baseline: baseline,
 			Effects: hiveql.NotRepeatable, Reason: "the job has not run on this host yet",
 		}}
 	}
@@ -124,9 +123,9 @@ func importEntry(home *manage.Home, e Entry) (Result, error) {
 const incomplete = "the entry needs a job id, a name and params; export it again"
 
 // Check gives another host's best its values as Hive will get them here, or refuses it. It changes nothing in the store.
-func Check(home *manage.Home, j *job.Job, best *job.Best) (Result, error) {
+func Check(home *local.Home, j *job.Job, best *job.Best) (Result, error) {
 	result := Result{Job: j.ID, Name: j.Name, Verdict: Refused}
-	in, err := intake.Stored(home.Tuning, home.Store, j, nil)
+	in, err := local.Stored(home.Tuning, home.Store, j, nil)
 	if err != nil {
 		return result, err
 	}
@@ -151,7 +150,7 @@ func Check(home *manage.Home, j *job.Job, best *job.Best) (Result, error) {
 	return result, err
 }
 
-func check(in *intake.Intake, best *job.Best) (err error) {
+func check(in *local.Call, best *job.Best) (err error) {
 	patch := job.Patch{Params: best.Params, Steps: best.Steps}
 	switch objective := tune.Objective(best.Objective); {
 	case len(patch.Keys()) == 0:

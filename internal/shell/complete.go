@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hive-advise/internal/display"
+	"hive-advise/internal/human"
 )
 
 // completer returns the words that may end a line.
@@ -29,7 +29,7 @@ func complete(line string, offer completer) (completed string, fitting []string)
 	start := lastWord(line)
 	for _, word := range offer(line) {
 		// A name that would need quoting is left to its job's id.
-		if strings.HasPrefix(word, start) && word == display.Line(word) && !strings.ContainsAny(word, " ,'\"\\#") {
+		if strings.HasPrefix(word, start) && word == human.Line(word) && !strings.ContainsAny(word, " ,'\"\\#") {
 			fitting = append(fitting, word)
 		}
 	}

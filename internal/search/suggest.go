@@ -1,4 +1,4 @@
-package manage
+package search
 
 import (
 	"errors"
@@ -9,8 +9,8 @@ import (
 	"hive-advise/identify"
 	"hive-advise/internal/hiveql"
 	"hive-advise/internal/job"
+	"hive-advise/internal/local"
 	"hive-advise/internal/params"
-	"hive-advise/internal/search"
 	"hive-advise/internal/tune"
 	"hive-advise/store"
 )
@@ -39,16 +39,16 @@ func (s Suggestion) WriteText(w io.Writer) {
 }
 
 // Suggest hands out a job's next trial. An unknown name starts a job.
-func (h *Home) Suggest(name, engine string, comparesAnswers bool) (Suggestion, error) {
-	j, err := h.namedJob(name, engine)
+func Suggest(h *local.Home, name, engine string, comparesAnswers bool) (Suggestion, error) {
+	j, err := namedJob(h, name, engine)
 	if err != nil {
 		return Suggestion{}, err
 	}
-	in, err := h.stored(j)
+	in, err := h.Stored(j)
 	if err != nil {
 		return Suggestion{}, err
 	}
-	s := search.New(h.Config, h.Store, in, job.Suggest)
+	s := New(h.Config, h.Store, in, job.Suggest)
 	s.ComparesAnswers = comparesAnswers
 	trial, err := s.Ask()
 	if trial == nil {
@@ -62,7 +62,7 @@ func (h *Home) Suggest(name, engine string, comparesAnswers bool) (Suggestion, e
 // shortestPrefix keeps a new job called "a" from being taken for the start of an id.
 const shortestPrefix = 6
 
-func (h *Home) namedJob(name, engine string) (*job.Job, error) {
+func namedJob(h *local.Home, name, engine string) (*job.Job, error) {
 	if j, err := h.Store.Job(identify.Named(name)); j != nil || err != nil {
 		return j, err
 	}
@@ -78,26 +78,26 @@ func (h *Home) namedJob(name, engine string) (*job.Job, error) {
 }
 
 // Observe stores a trial's result and judges the search anew. Reporting a trial again changes nothing.
-func (h *Home) Observe(id int64, status tune.Status, seconds, mbSeconds float64) (search.Result, error) {
+func Observe(h *local.Home, id int64, status tune.Status, seconds, mbSeconds float64) (Result, error) {
 	trial, err := h.Store.Run(id)
 	if err != nil {
-		return search.Result{}, err
+		return Result{}, err
 	}
 	if trial == nil || trial.Kind != job.Suggest {
-		return search.Result{}, fmt.Errorf("suggest has handed out no trial %d; give the number that it printed", id)
+		return Result{}, fmt.Errorf("suggest has handed out no trial %d; give the number that it printed", id)
 	}
 	j, err := h.Store.FindJob(trial.Job)
 	if err != nil {
-		return search.Result{}, err
+		return Result{}, err
 	}
-	in, err := h.stored(j)
+	in, err := h.Stored(j)
 	if err != nil {
-		return search.Result{}, err
+		return Result{}, err
 	}
-	s := search.New(h.Config, h.Store, in, job.Suggest)
+	s := New(h.Config, h.Store, in, job.Suggest)
 	trial.Status, trial.Seconds, trial.MBSeconds = status, seconds, mbSeconds
 	if err := s.Save(trial); err != nil {
-		return search.Result{}, err
+		return Result{}, err
 	}
 	return s.Judge()
 }

@@ -1,4 +1,4 @@
-package intake
+package local
 
 import (
 	"hive-advise/identify"
@@ -8,7 +8,7 @@ import (
 
 // Resolve gives the call the identity under which the store has its job: the one that its text had
 // in store 001, or that of a series. It changes nothing in the store.
-func (in *Intake) Resolve(st *store.Store) error {
+func (in *Call) Resolve(st *store.Store) error {
 	if former := in.identity.Former; former != nil {
 		stored, err := st.Job(former.ID)
 		if err != nil {
@@ -28,7 +28,7 @@ func (in *Intake) Resolve(st *store.Store) error {
 	return in.joinSeries(st)
 }
 
-func (in *Intake) joinSeries(st *store.Store) error {
+func (in *Call) joinSeries(st *store.Store) error {
 	relatives, err := st.Relatives(in.identity.Shape.Form)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (in *Intake) joinSeries(st *store.Store) error {
 	return nil
 }
 
-func (in *Intake) assume(identity identify.Job) {
+func (in *Call) assume(identity identify.Job) {
 	in.identity, in.Job.ID, in.Job.SQLHash = identity, identity.ID, identity.SQLHash
 	for i, id := range identity.Steps {
 		in.Call.Steps[i].ID = id

@@ -1,6 +1,6 @@
-// Package intake takes a command line through the first steps that the shim, explain, sample and
-// import share: arguments → call → job, with the parameters as that call sees them.
-package intake
+// Package local joins a call to what this host knows. A Home is one user's settings and store, and a Call is a
+// command line with its Hive, its job and its settings. The shim, explain, sample and import all start here.
+package local
 
 import (
 	"cmp"
@@ -22,8 +22,9 @@ import (
 	"hive-advise/store"
 )
 
-// Intake is one call and its job.
-type Intake struct {
+// Call is one call as this host sees it: the Hive that would run it, its statements, the job that it belongs to, and the
+// settings that are in force once the site's files are counted. It is read from a command line, or rebuilt from the store.
+type Call struct {
 	Install *hive.Install
 	Call    *call.Call // nil for a job that is known by name only
 	Dir     string     // where the call runs
@@ -65,7 +66,7 @@ func Load(cfg *config.Config, source Source) (*call.Call, error) {
 }
 
 // Read loads a command line and identifies it.
-func Read(cfg *config.Config, source Source) (*Intake, error) {
+func Read(cfg *config.Config, source Source) (*Call, error) {
 	c, err := Load(cfg, source)
 	if err != nil {
 		return nil, err
@@ -74,7 +75,7 @@ func Read(cfg *config.Config, source Source) (*Intake, error) {
 }
 
 // Admit is the second half of Read: it identifies a call that was made here and now.
-func Admit(cfg *config.Config, install *hive.Install, c *call.Call) (*Intake, error) {
+func Admit(cfg *config.Config, install *hive.Install, c *call.Call) (*Call, error) {
 	tuning, _, err := cfg.LoadTuning()
 	if err != nil {
 		return nil, err
@@ -85,9 +86,9 @@ func Admit(cfg *config.Config, install *hive.Install, c *call.Call) (*Intake, er
 }
 
 // Identify finds a call's job.
-func Identify(cfg *config.Config, tuning params.Tuning, install *hive.Install, c *call.Call) *Intake {
+func Identify(cfg *config.Config, tuning params.Tuning, install *hive.Install, c *call.Call) *Call {
 	files := install.SiteFiles()
-	in := &Intake{Install: install, Call: c, Scope: newScope(tuning, install, files, c)}
+	in := &Call{Install: install, Call: c, Scope: newScope(tuning, install, files, c)}
 	if cfg.Client == "auto" {
 		_, sure := install.Client()
 		// This starts a third client, which is Beeline with the classic CLI's flags.
@@ -141,13 +142,13 @@ func newScope(tuning params.Tuning, install *hive.Install, files *hive.Site, c *
 	return scope
 }
 
-// Stored rebuilds the intake of a job's latest call. With a lookup for its secrets, the call can be run.
-func Stored(tuning params.Tuning, st *store.Store, j *job.Job, secrets func(string) (string, bool)) (*Intake, error) {
+// Stored rebuilds a job's latest call. With a lookup for its secrets, the call can be run.
+func Stored(tuning params.Tuning, st *store.Store, j *job.Job, secrets func(string) (string, bool)) (*Call, error) {
 	stored, err := st.Call(j.ID)
 	if err != nil {
 		return nil, err
 	}
-	in := &Intake{Job: *j, Install: hive.FindOrGuess("hive", nil)}
+	in := &Call{Job: *j, Install: hive.FindOrGuess("hive", nil)}
 	if stored != nil {
 		in.Install, in.Dir = hive.FindOrGuess(stored.Program, nil), stored.Dir
 		if in.Call, err = stored.Portable().Load(secrets); err != nil {
@@ -161,7 +162,7 @@ func Stored(tuning params.Tuning, st *store.Store, j *job.Job, secrets func(stri
 }
 
 // Recall adds what the store knows about the job. It reports whether the job is there.
-func (in *Intake) Recall(st *store.Store) (known bool, err error) {
+func (in *Call) Recall(st *store.Store) (known bool, err error) {
 	stored, err := st.Job(in.Job.ID)
 	if err != nil || stored == nil {
 		return false, err
@@ -169,7 +170,7 @@ func (in *Intake) Recall(st *store.Store) (known bool, err error) {
 	return true, in.adopt(st, stored)
 }
 
-func (in *Intake) adopt(st *store.Store, stored *job.Job) (err error) {
+func (in *Call) adopt(st *store.Store, stored *job.Job) (err error) {
 	now := in.Job.Sighting
 	in.Job = *stored
 	in.Job.Sighting = now
@@ -184,7 +185,7 @@ func (in *Intake) adopt(st *store.Store, stored *job.Job) (err error) {
 }
 
 // Study names the SQL and the original values. Only runs of one study are compared.
-func (in *Intake) Study() string {
+func (in *Call) Study() string {
 	study := in.Job.SQLHash + " " + in.Scope.Baseline(in.Job.Own).String()
 	if in.Job.Varying != job.Uniform {
 		study += in.Job.Varying
@@ -194,7 +195,7 @@ func (in *Intake) Study() string {
 }
 
 // Record starts a record of this call.
-func (in *Intake) Record(at time.Time) store.Record {
+func (in *Call) Record(at time.Time) store.Record {
 	record := store.Record{Job: in.Job.Sighting, SeenAt: at.Unix()}
 	if in.Call != nil {
 		record.Job.Obstacle, record.Joining = in.Obstacle(), in.joining

@@ -1,5 +1,5 @@
-// Package display prepares text and figures for a terminal.
-package display
+// Package human writes text and figures as people read them.
+package human
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package intake
+package local
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 )
 
 // views returns the settings at each step that runs tasks, or those of the whole job if it has none.
-func (in *Intake) views() []call.View {
+func (in *Call) views() []call.View {
 	if in.Call != nil {
 		if views := in.Call.Views(in.Scope); views != nil {
 			return views
@@ -23,7 +23,7 @@ func (in *Intake) views() []call.View {
 
 // Validate returns a user's or another host's patch as Hive will get it. Each step is judged by its
 // own settings, and values for the whole call must suit at least one.
-func (in *Intake) Validate(patch job.Patch) (valid job.Patch, err error) {
+func (in *Call) Validate(patch job.Patch) (valid job.Patch, err error) {
 	views := in.views()
 	if valid.Params, err = validateAtAny(views, patch.Params); err != nil {
 		return valid, err
@@ -51,7 +51,7 @@ func validateAtAny(views []call.View, values params.Values) (params.Values, erro
 
 // SetLines returns a patch, with the keys that follow its own, as statements for the job's script. One that
 // holds a secret is a comment, as only the user can complete it.
-func (in *Intake) SetLines(patch job.Patch) string {
+func (in *Call) SetLines(patch job.Patch) string {
 	var lines strings.Builder
 	for line := range strings.Lines(in.setLines(patch)) {
 		if secret.HasPlaceholder(line) {
@@ -62,7 +62,7 @@ func (in *Intake) SetLines(patch job.Patch) string {
 	return lines.String()
 }
 
-func (in *Intake) setLines(patch job.Patch) string {
+func (in *Call) setLines(patch job.Patch) string {
 	var amendments []call.Amendment
 	var atStart params.Values
 	if in.Call != nil {

@@ -1,12 +1,10 @@
-// Package manage carries out the commands that change what hive-advise knows without running a job.
-package manage
+package local
 
 import (
 	"fmt"
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
-	"hive-advise/internal/intake"
 	"hive-advise/internal/job"
 	"hive-advise/internal/params"
 	"hive-advise/internal/policy"
@@ -20,14 +18,14 @@ type Home struct {
 	Store  *store.Store
 }
 
-// stored returns a job's latest call, for reasoning only: its secrets stay redacted.
-func (h *Home) stored(j *job.Job) (*intake.Intake, error) {
-	return intake.Stored(h.Tuning, h.Store, j, nil)
+// Stored returns a job's latest call, for reasoning only: its secrets stay redacted.
+func (h *Home) Stored(j *job.Job) (*Call, error) {
+	return Stored(h.Tuning, h.Store, j, nil)
 }
 
 // Pin makes the user's values a job's best, and returns them as Hive will get them.
 func (h *Home) Pin(j *job.Job, values params.Values) (params.Values, error) {
-	in, err := h.stored(j)
+	in, err := h.Stored(j)
 	if err != nil {
 		return nil, err
 	}

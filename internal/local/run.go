@@ -1,4 +1,4 @@
-package intake
+package local
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"hive-advise/internal/config"
-	"hive-advise/internal/display"
 	"hive-advise/internal/hive"
 	"hive-advise/internal/hiveql"
 	"hive-advise/internal/job"
@@ -16,24 +15,24 @@ import (
 )
 
 // Subject returns the call as the policy takes it.
-func (in *Intake) Subject() policy.Subject {
+func (in *Call) Subject() policy.Subject {
 	return policy.Subject{Job: &in.Job, Call: in.Call, Scope: in.Scope, UnsureOfClient: in.unsureOfClient}
 }
 
 // Obstacle says why no step of the call could be resumed, or returns "". It leaves out the owner's
 // word, which may be taken back before the next call.
-func (in *Intake) Obstacle() string {
+func (in *Call) Obstacle() string {
 	if in.Job.Effects == hiveql.ReadOnly {
 		return ""
 	}
 	subject, unvouched := in.Subject(), in.Job
 	unvouched.VouchedSQL, unvouched.NoFallback = "", false
 	subject.Job = &unvouched
-	return in.Call.Scrub(display.Reason(subject.Reach().Obstacle(), in.Job.ID))
+	return in.Call.Scrub(subject.Reach().Obstacle().Words(in.Job.ID))
 }
 
 // Queue returns the YARN queue that the call runs in.
-func (in *Intake) Queue() string {
+func (in *Call) Queue() string {
 	queue, _ := in.Scope.Explicit(params.MRQueue)
 	if own, _ := in.Scope.Explicit(params.TezQueue); in.Scope.Engine == params.Tez {
 		queue = cmp.Or(own, queue)
@@ -42,7 +41,7 @@ func (in *Intake) Queue() string {
 }
 
 // Session returns a way to run scripts of our own where the call runs.
-func (in *Intake) Session() hive.Session {
+func (in *Call) Session() hive.Session {
 	return hive.Session{Install: in.Install, Call: in.Call, Dir: in.Dir}
 }
 
@@ -52,12 +51,12 @@ func Objective(cfg *config.Config, j *job.Job) tune.Objective {
 }
 
 // HasSucceeded reports whether a run of this call did its work.
-func (in *Intake) HasSucceeded(outcome hive.Outcome) bool {
+func (in *Call) HasSucceeded(outcome hive.Outcome) bool {
 	return outcome.Succeeded(in.Call.CarriesOn) && !outcome.Cancelled && !outcome.TimedOut
 }
 
 // Fill completes a run of this call, which has its steps, from its outcome.
-func (in *Intake) Fill(cfg *config.Config, run *job.Run, outcome hive.Outcome) {
+func (in *Call) Fill(cfg *config.Config, run *job.Run, outcome hive.Outcome) {
 	run.Seconds, run.Signs = outcome.Seconds, outcome.Signs
 	run.MemoryMB = in.Memory(run)
 	switch {
@@ -76,7 +75,7 @@ func (in *Intake) Fill(cfg *config.Config, run *job.Run, outcome hive.Outcome) {
 }
 
 // Memory estimates the megabytes that a run held. Each step counts by its time, or equally if that is not known.
-func (in *Intake) Memory(run *job.Run) float64 {
+func (in *Call) Memory(run *job.Run) float64 {
 	seconds := make(map[job.StepID]float64, len(run.Steps))
 	for _, step := range run.Steps {
 		seconds[step.Step] = step.Seconds

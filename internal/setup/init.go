@@ -1,4 +1,5 @@
-package manage
+// Package setup puts hive-advise in the way of a host's calls: by links on PATH, or by the hook.
+package setup
 
 import (
 	"cmp"
@@ -17,8 +18,8 @@ import (
 	"hive-advise/store"
 )
 
-// Setup says where init put things.
-type Setup struct {
+// Result says where init put things.
+type Result struct {
 	Store  string `json:"store"`
 	Tuning string `json:"tuning"`
 	Links  string `json:"links"`
@@ -29,7 +30,7 @@ type Setup struct {
 }
 
 // WriteText writes the places and the next step.
-func (s Setup) WriteText(w io.Writer) {
+func (s Result) WriteText(w io.Writer) {
 	links, _ := syntax.Quote(s.Links, syntax.LangBash)
 	fmt.Fprintf(w, "store   %s\ntuning  %s\nlinks   %s\n", s.Store, s.Tuning, s.Links)
 	if s.Hooked {
@@ -42,12 +43,12 @@ func (s Setup) WriteText(w io.Writer) {
 }
 
 // Init creates whatever is missing of tuning.yml and the links. It replaces nothing of the user's.
-func Init(cfg *config.Config, links string, installsHook bool) (Setup, error) {
+func Init(cfg *config.Config, links string, installsHook bool) (Result, error) {
 	links, err := filepath.Abs(cmp.Or(links, cfg.Paths.Links))
 	if err != nil {
-		return Setup{}, err
+		return Result{}, err
 	}
-	setup := Setup{Store: filepath.Join(cfg.Paths.State, store.FileName), Links: links}
+	setup := Result{Store: filepath.Join(cfg.Paths.State, store.FileName), Links: links}
 	if _, setup.Tuning, _ = cfg.LoadTuning(); setup.Tuning == config.Embedded {
 		setup.Tuning = filepath.Join(cfg.Paths.Settings, "tuning.yml")
 		if err := config.WriteSettings(setup.Tuning, cfg.DefaultTuning); err != nil {
@@ -64,7 +65,7 @@ func Init(cfg *config.Config, links string, installsHook bool) (Setup, error) {
 	return setup, errors.Join(link(self, filepath.Join(links, "hive")), link(self, filepath.Join(links, "beeline")), setup.hook(self, installsHook))
 }
 
-func (s *Setup) hook(self string, installs bool) error {
+func (s *Result) hook(self string, installs bool) error {
 	s.Hook = hook.Line(self)
 	install, err := hive.Find("hive", nil)
 	if err == nil {
