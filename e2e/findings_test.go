@@ -65,6 +65,16 @@ func TestFindingIsProvenAppliedAndOutgrown(t *testing.T) {
 	}
 }
 
+func TestPlanDoesNotRuleOutAJoinThatNoTrialHasShown(t *testing.T) {
+	t.Parallel()
+	s, sql := newOversized(t), strings.Replace(oversizedSQL, "8192", "1024", 1)
+	s.hive(sql)
+	s.hive(sql + " join u on t.k = u.k")
+	plan := s.must("hive-advise", "plan", "--one-offs")
+	wantText(t, plan, "by a guess")
+	wantText(t, plan, "as it has no finding")
+}
+
 func TestAllDropsAJobWhoseFindingsCannotPayBack(t *testing.T) {
 	t.Parallel()
 	s := newOversized(t)

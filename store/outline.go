@@ -12,10 +12,10 @@ import (
 )
 
 // outline must read as it does in the index history_outline, or every run is read from the table.
-const outline = `printf('%-2.2s%-2.2s%-2.2s %d %d %d %d %d %d %s', kind, status, purpose,
-  started, best, seconds * 1000 + 0.5, wait_seconds * 1000, memory_mb, mb_seconds, iif(status = 'ok', '', replace(note, char(10), ' ')))`
+const outline = `printf('%-2.2s%-2.2s%-2.2s %d %d %d %d %d %s', kind, status, purpose,
+  best, seconds * 1000 + 0.5, wait_seconds * 1000, memory_mb, mb_seconds, iif(status = 'ok', '', replace(note, char(10), ' ')))`
 
-const selectOutlines = `SELECT job, group_concat(` + outline + `, char(10)) FROM history_config INDEXED BY history_outline `
+const selectOutlines = `SELECT job, group_concat(started || ' ' || ` + outline + `, char(10)) FROM history_config INDEXED BY history_outline `
 
 // EachOutline calls use once for each job that has runs. They come by their start, with their times and
 // costs but not their ids, parameters or signs. use must not keep the slice or call the store.
@@ -42,19 +42,21 @@ func (s *Store) eachOutline(use func(string, []job.Run), query string, args ...a
 }
 
 func readOutline(line string, r *job.Run) {
+	started, line, _ := strings.Cut(line, " ")
+	r.Started, _ = strconv.ParseInt(started, 10, 64)
 	r.Kind = spelledOut(line[:2], job.Tuned, job.Original, job.Control, job.Sample, job.Imported, job.SetUp, job.Fallback, job.Learn, job.Suggest)
 	r.Status = spelledOut(line[2:4], tune.OK, tune.Failed, tune.TimedOut, tune.Wrong, tune.Running, job.Cancelled, job.Discarded)
 	r.Purpose = spelledOut(line[4:6], tune.Imported, tune.Baseline, tune.Explore, tune.Confirm)
-	var numbers [6]int64
+	var numbers [5]int64
 	r.Note = line[7:]
 	for i := range numbers {
 		var digits string
 		digits, r.Note, _ = strings.Cut(r.Note, " ")
 		numbers[i], _ = strconv.ParseInt(digits, 10, 64)
 	}
-	r.Started, r.Best = numbers[0], numbers[1]
-	r.Seconds, r.WaitSeconds = float64(numbers[2])/1000, float64(numbers[3])/1000
-	r.MemoryMB, r.MBSeconds = float64(numbers[4]), float64(numbers[5])
+	r.Best = numbers[0]
+	r.Seconds, r.WaitSeconds = float64(numbers[1])/1000, float64(numbers[2])/1000
+	r.MemoryMB, r.MBSeconds = float64(numbers[3]), float64(numbers[4])
 }
 
 func spelledOut[T ~string](start string, words ...T) T {

@@ -15,7 +15,7 @@ const LargestSkew = 60
 // Each transaction is shorter than a shim waits, and a pause follows it.
 const (
 	jobsInATurn = 250
-	turnPause   = 3 * time.Millisecond
+	turnPause   = 2 * time.Millisecond
 )
 
 // Receive merges news into the store, and then moves the cursor, so that news may come twice but is never missed. It returns how many runs were new.
@@ -26,6 +26,9 @@ func (s *Store) Receive(news *News, at Cursor) (runs int, err error) {
 		return 0, err
 	}
 	r := &receiver{bests: map[string]int64{}}
+	if err := s.db.QueryRow(`SELECT EXISTS (SELECT 1 FROM history_config WHERE origin > ?1 AND origin < ?1 || x'ff')`, HistoryOrigin).Scan(&r.hasImported); err != nil {
+		return 0, err
+	}
 	for bests := range slices.Chunk(news.Bests, jobsInATurn) {
 		if err := inTurn(s, r, bests, func(b *BestNews) error { return r.best(b, s.Now().Unix()) }); err != nil {
 			return 0, err
@@ -44,6 +47,8 @@ type receiver struct {
 	tx    *sql.Tx
 	bests map[string]int64 // by origin
 	added int
+	// hasImported is set if the store may hold a run from history.
+	hasImported bool
 }
 
 func inTurn[T any](s *Store, r *receiver, items []T, take func(*T) error) error {
@@ -148,6 +153,9 @@ func (r *receiver) run(j *job.Job, news *RunNews) (isNew bool, err error) {
 // replaceImported sees to it that a run counts once if one host has made it and another has read it from history.
 func (r *receiver) replaceImported(j *job.Job, run *job.Run) (isKnown bool, err error) {
 	const startUp = 600 // at most, before history shows a call
+	if r.hasImported = r.hasImported || run.Kind == job.Imported; !r.hasImported {
+		return false, nil
+	}
 	fields := func(o *job.Run) []any { return []any{&o.ID, &o.Started, &o.Seconds} }
 	reach := int64(run.Seconds) + startUp
 	others, err := all(r.tx, fields, `SELECT id, started, seconds FROM history_config INDEXED BY history_outline
@@ -201,6 +209,13 @@ func (r *receiver) best(news *BestNews, now int64) error {
 // Offers returns the bests that stand elsewhere and not here. WithdrawnWhy says why one was refused before.
 func (s *Store) Offers() ([]job.Best, error) {
 	return all(s.db, bestFields, selectBests+`WHERE refused ORDER BY created, id`)
+}
+
+// Unasked returns some jobs that have a best or an offer and a call here, and about which Hive may have to be asked first. It leaves out those asked about since a time.
+func (s *Store) Unasked(since int64, limit int) ([]job.Job, error) {
+	return all(s.db, jobFields, selectJobs+`WHERE id IN (SELECT job FROM best_config WHERE refused OR withdrawn = 0)
+		AND coalesce(notes_json ->> 'asked_at', 0) < ? AND EXISTS (SELECT 1 FROM calls WHERE job = id AND (
+			client = 'beeline' AND notes_json -> 'site' IS NULL OR effects <> 'read-only' AND notes_json ->> 'checked_sql' IS NOT sql_hash)) LIMIT ?`, since, limit)
 }
 
 // Refuse keeps an offer from standing on this host, for now.

@@ -9,6 +9,9 @@ import (
 	"hive-advise/internal/tune"
 )
 
+// HistoryOrigin starts the Origin of every run that is imported from history.
+const HistoryOrigin = "history:"
+
 // Record is news about one job. Any part but Job.ID may be missing.
 type Record struct {
 	Job  job.Sighting // stored if it has a name
@@ -135,7 +138,7 @@ func saveSighting(tx *sql.Tx, j *job.Job, r Record) error {
 		}
 	}
 	engine := cmp.Or(r.Job.Engine, j.Engine) // only a run may have shown it
-	if !r.Job.Prospect.IsKnown && r.Job.Study == j.Study {
+	if r.Job.Prospect == (job.Prospect{}) && r.Job.Study == j.Study {
 		r.Job.Prospect = j.Prospect
 	}
 	j.Sighting, j.LastSeen = r.Job, r.SeenAt

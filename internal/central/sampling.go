@@ -33,7 +33,7 @@ func Join(ctx context.Context, home *local.Home, sampler *sample.Sampler) (finis
 		return err
 	}
 	sync := func() error {
-		_, err := d.Sync(ctx, home)
+		_, err := d.Sync(ctx, home, sampler.Check)
 		return err
 	}
 	return func() error {

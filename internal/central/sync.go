@@ -13,6 +13,7 @@ import (
 	"hive-advise/internal/human"
 	"hive-advise/internal/job"
 	"hive-advise/internal/local"
+	"hive-advise/internal/secret"
 	"hive-advise/internal/share"
 	"hive-advise/store"
 )
@@ -27,6 +28,8 @@ type Summary struct {
 	ReceivedRuns int `json:"received_runs"`
 	// Bests holds those that have come to stand here, or have been refused for a new reason.
 	Bests share.Results `json:"bests"`
+	// Unchecked says for which jobs Hive could not be asked, and why.
+	Unchecked []string `json:"unchecked,omitempty"`
 	// Skipped counts the entries and items that were damaged or made no sense.
 	Skipped int `json:"skipped,omitempty"`
 }
@@ -38,17 +41,24 @@ func (s *Summary) WriteText(w io.Writer) {
 		fmt.Fprintf(w, "skipped %d damaged items\n", s.Skipped)
 	}
 	s.Bests.WriteText(w)
+	for _, problem := range s.Unchecked {
+		fmt.Fprintln(w, human.Line(problem))
+	}
 }
 
 type syncer struct {
 	*Database
 	*local.Home
 	Summary
-	own map[string]bool // the marks of what this sync has appended
+	check Check
+	own   map[string]bool // the marks of what this sync has appended
 }
 
+// Check asks Hive about a job.
+type Check func(context.Context, *job.Job) error
+
 // Sync sends the store's news and takes in the others'. It may be cut short anywhere, and run again.
-func (d *Database) Sync(ctx context.Context, home *local.Home) (*Summary, error) {
+func (d *Database) Sync(ctx context.Context, home *local.Home, check Check) (*Summary, error) {
 	unlock, err := home.Store.Lock("sync")
 	for ; errors.Is(err, store.ErrLocked) && ctx.Err() == nil; unlock, err = home.Store.Lock("sync") {
 		time.Sleep(100 * time.Millisecond)
@@ -57,10 +67,10 @@ func (d *Database) Sync(ctx context.Context, home *local.Home) (*Summary, error)
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	defer unlock()
-	s := &syncer{Database: d, Home: home, Summary: Summary{Bests: share.Results{}}, own: map[string]bool{}}
+	s := &syncer{Database: d, Home: home, check: check, Summary: Summary{Bests: share.Results{}}, own: map[string]bool{}}
 	// Sending comes first, as it gives this store's runs the names by which they may come back.
 	// Weighing the offers may withdraw a best, which is news again.
-	for _, step := range []func(context.Context) error{s.findPlace, s.send, s.receive, s.weighOffers, s.send, s.receive, s.weighOffers, d.dropExpired} {
+	for _, step := range []func(context.Context) error{s.findPlace, s.send, s.receive, s.askHive, s.weighOffers, s.send, s.receive, s.weighOffers, d.dropExpired} {
 		limited, cancel := context.WithTimeout(ctx, 12*replyLimit)
 		err := step(limited)
 		if cancel(); err != nil {
@@ -156,6 +166,24 @@ func (s *syncer) read(entries []entry) *store.News {
 		}
 	}
 	return all
+}
+
+// askHive makes the checks without which a best from elsewhere could not be used here. Each starts a client, so a sync makes
+// only a few, and one that fails is tried again the next day.
+func (s *syncer) askHive(ctx context.Context) error {
+	const most = 10
+	now := s.Store.Now()
+	jobs, err := s.Store.Unasked(now.Add(-24*time.Hour).Unix(), most)
+	for i := 0; i < len(jobs) && err == nil; i++ {
+		j := &jobs[i]
+		if err = s.Store.Annotate(j, func(n *job.Notes) { n.AskedAt = now.Unix() }); err != nil || !s.NeedsCheck(j) {
+			continue
+		}
+		if problem := s.check(ctx, j); problem != nil {
+			s.Unchecked, err = append(s.Unchecked, fmt.Sprintf("job %s: %s", j.ID, secret.Text(problem.Error()))), ctx.Err()
+		}
+	}
+	return err
 }
 
 // weighOffers checks each best that stands elsewhere as import would. One that was refused gets another chance, as tuning.yml may have changed.

@@ -15,6 +15,7 @@ import (
 
 	"hive-advise/internal/call"
 	"hive-advise/internal/config"
+	"hive-advise/internal/hiveql"
 	"hive-advise/internal/job"
 	"hive-advise/internal/labtest"
 	"hive-advise/internal/local"
@@ -58,9 +59,14 @@ func openGateway(tb testing.TB, dir, url, settings string) gateway {
 	return gateway{tb, &local.Home{Config: cfg, Tuning: tuning, Store: st}, d}
 }
 
+// check stands in for Hive.
+func (g gateway) check(_ context.Context, j *job.Job) error {
+	return g.Store.Annotate(j, func(n *job.Notes) { n.Site = params.Values{params.OperationLog: "true"} })
+}
+
 func (g gateway) sync() *Summary {
 	g.Helper()
-	summary, err := g.Sync(g.Context(), g.Home)
+	summary, err := g.Sync(g.Context(), g.Home, g.check)
 	must(g, err)
 	return summary
 }
@@ -75,7 +81,11 @@ func record(id string, run job.Run) store.Record {
 
 func (g gateway) run(id string, ago int64, run job.Run) {
 	run.Started = time.Now().Unix() - ago
-	must(g, g.Store.Save(record(id, run)))
+	news := record(id, run)
+	if run.Kind == job.Imported {
+		news.Origin = fmt.Sprint(store.HistoryOrigin, ago)
+	}
+	must(g, g.Store.Save(news))
 }
 
 func (g gateway) promote(value string, source job.Source, ago time.Duration) *job.Best {
@@ -133,6 +143,7 @@ func TestLabSync(t *testing.T) {
 		url := start(t)
 		for name, test := range map[string]func(*testing.T, func(settings string) gateway){
 			"bests": testBests, "refusals": testRefusals, "SQL": testSQL, "history": testHistory, "turmoil": testTurmoil, "a lost log": testLostLog, "claims": testClaims,
+			"a server": testServer,
 		} {
 			t.Run(server+"/"+name, func(t *testing.T) {
 				join := func(settings string) gateway {
@@ -168,8 +179,22 @@ func testBests(t *testing.T, join func(string) gateway) {
 	b.sync()
 	agree(t, oneJob+": 3 runs of 3, 35 s", a, c)
 	a.Store.Now = func() time.Time { return time.Now().Add(10 * time.Minute) }
-	if _, err := a.Sync(t.Context(), a.Home); err == nil || !strings.Contains(err.Error(), "clock") {
+	if _, err := a.Sync(t.Context(), a.Home, a.check); err == nil || !strings.Contains(err.Error(), "clock") {
 		t.Errorf("with a wrong clock: %v", err)
+	}
+}
+
+func testServer(t *testing.T, join func(string) gateway) {
+	a, b := join(""), join("")
+	a.run(oneJob, 900, job.Run{Kind: job.Original, Seconds: 10})
+	a.promote("16", job.Proven, 0)
+	agree(t, oneJob+": 1 runs of 1, 10 s; 16", a, b)
+	landing := record(oneJob, job.Run{Kind: job.Original, Started: time.Now().Unix(), Seconds: 10})
+	landing.Job.Effects, landing.Call.Client = hiveql.ReadOnly, call.Beeline
+	must(t, b.Store.Save(landing))
+	b.sync()
+	if j, err := b.Store.Job(oneJob); err != nil || j.Site == nil {
+		t.Errorf("the server was not asked for its values; %v", err)
 	}
 }
 
@@ -243,7 +268,7 @@ func testTurmoil(t *testing.T, join func(string) gateway) {
 				for round := range rounds {
 					g.run(oneJob, int64(1000*(2*i+twin)+10*round), job.Run{Kind: job.Original, Seconds: 1 + float64(2*i+twin)/1e6})
 					ctx, cancel := context.WithTimeout(t.Context(), time.Duration(random.IntN(30_000))*time.Microsecond)
-					_, _ = g.Sync(ctx, g.Home)
+					_, _ = g.Sync(ctx, g.Home, g.check)
 					cancel()
 				}
 			})

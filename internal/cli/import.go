@@ -97,11 +97,7 @@ func (env *environment) importBests(c *cli.Context, home *local.Home, paths []st
 		return errors.New("the export holds no bests; sample some jobs on its host, and export again")
 	}
 	results, err := share.Import(home, all)
-	return env.settleBests(c, home, results, cmp.Or(err, env.print(c, results)))
-}
-
-// settleBests has Hive asked about the jobs whose best has come from elsewhere, unless there has been an error.
-func (env *environment) settleBests(c *cli.Context, home *local.Home, results share.Results, err error) error {
+	err = cmp.Or(err, env.print(c, results))
 	for _, result := range results {
 		if result.Seen != nil && err == nil {
 			err = env.confirmTunable(c, home, result.Seen)

@@ -28,11 +28,18 @@ func syncCommand(env *environment) *cli.Command {
 				return err
 			}
 			defer database.Close()
-			summary, err := database.Sync(ctx, home)
+			sampler, err := env.sampler(c, home)
+			if err != nil {
+				return err
+			}
+			summary, err := database.Sync(ctx, home, sampler.Check)
 			if summary == nil {
 				return err
 			}
-			return env.settleBests(c, home, summary.Bests, cmp.Or(err, env.print(c, summary)))
+			if err = cmp.Or(err, env.print(c, summary)); err == nil && summary.Bests.AnyRefused() {
+				return cli.Exit("", exitFailure)
+			}
+			return err
 		},
 	}
 }

@@ -16,9 +16,9 @@ import (
 const (
 	// runsToSample is what a proof takes: the original, two runs with the patch, and set-up.
 	runsToSample = 3
-	// blindShare is the saving that is expected of a job whose runs have shown nothing of their tasks.
+	// blindShare is the saving that is expected of a job whose real runs cannot show all its findings.
 	blindShare = 0.3
-	// leastShare is expected even of one with no findings, as only a trial shows the plan of its joins.
+	// leastShare is expected even of one with no findings, as a trial shows more than a real run.
 	leastShare = 0.04
 	// vettedJobs bounds how many stored calls a plan reads.
 	vettedJobs = 400
@@ -88,8 +88,8 @@ func (f *Fleet) Price(m *Member, limits Limits) Price {
 	prospect := m.Outlook()
 	share, basis := max(leastShare, prospect.Share()), "by its findings"
 	switch {
-	case !prospect.IsKnown || limits.Rounds > 0:
-		share, basis = max(share, blindShare), "by a guess, as no run has shown its tasks"
+	case share < blindShare && (!prospect.IsKnown || limits.Rounds > 0):
+		share, basis = blindShare, "by a guess, as only a trial can show what holds it back"
 	case prospect.Share() == 0:
 		basis = "as it has no finding"
 	}

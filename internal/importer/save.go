@@ -87,7 +87,7 @@ func (im *importer) records(j *group) ([]store.Record, error) {
 			continue
 		}
 		record := template
-		record.Origin, record.SeenAt = "history:"+m.main().Key, max(template.SeenAt, m.start().Unix())
+		record.Origin, record.SeenAt = store.HistoryOrigin+m.main().Key, max(template.SeenAt, m.start().Unix())
 		record.Runs = []*job.Run{im.run(in, m)}
 		records = append(records, record)
 	}

@@ -94,6 +94,8 @@ type Notes struct {
 	Refusal      string `json:"refusal,omitempty"`
 	RefusedStudy string `json:"refused_study,omitempty"`
 	RefusedAt    int64  `json:"refused_at,omitempty"`
+	// AskedAt is when sync last tried to check the job on this host.
+	AskedAt int64 `json:"asked_at,omitempty"`
 	// These say when the check, and the sampling, were made, so that gateways agree on the latest.
 	CheckedAt int64 `json:"checked_at,omitempty"`
 	SettledAt int64 `json:"settled_at,omitempty"`

@@ -14,6 +14,7 @@ type Traits struct {
 
 // Prospect is the shares of a job's time, and of its memory × time, that tuning is expected to save.
 type Prospect struct {
+	// IsKnown is not set if there may be findings that these leave out.
 	IsKnown bool    `json:"known"`
 	Time    float64 `json:"time,omitempty"`
 	Memory  float64 `json:"memory,omitempty"`
@@ -39,7 +40,7 @@ func (j *Job) Outlook() Prospect {
 // Shared returns the notes that hold on every gateway of a cluster. The user's decisions, and the values that a site gives, stay where they are.
 func (n Notes) Shared() Notes {
 	n.Mode, n.Objective, n.NoFallback, n.VouchedSQL, n.Site, n.Room = "", "", false, "", nil, Room{}
-	n.Refusal, n.RefusedStudy, n.RefusedAt = "", "", 0
+	n.Refusal, n.RefusedStudy, n.RefusedAt, n.AskedAt = "", "", 0, 0
 	return n
 }
 

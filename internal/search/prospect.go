@@ -1,6 +1,10 @@
 package search
 
 import (
+	"slices"
+
+	"hive-advise/internal/call"
+	"hive-advise/internal/hiveql"
 	"hive-advise/internal/job"
 	"hive-advise/internal/local"
 	"hive-advise/internal/tune"
@@ -25,5 +29,13 @@ func Examine(in *local.Call, run *job.Run) (job.Prospect, []job.Finding) {
 		return job.Prospect{}, nil
 	}
 	findings := append([]job.Finding{}, Diagnose(in, run, nil)...)
-	return Prospect(in, run, findings), findings
+	prospect := Prospect(in, run, findings)
+	prospect.IsKnown = !hidesFindings(in)
+	return prospect, findings
+}
+
+// hidesFindings reports whether only a trial can show them all: those of a join need its plan, and those of memory a server's own values.
+func hidesFindings(in *local.Call) bool {
+	return in.Call == nil || in.Call.Client == call.Beeline && in.Job.Site == nil ||
+		slices.ContainsFunc(in.Call.Statements, func(s *hiveql.Statement) bool { return len(s.Reads) > 1 })
 }

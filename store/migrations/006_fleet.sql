@@ -11,8 +11,8 @@ CREATE TABLE timelines (
 ) WITHOUT ROWID;
 
 -- SQLite keeps each run's figures ready as one text, which outline.go names in the same words.
-CREATE INDEX history_outline ON history_config (job, started, id, printf('%-2.2s%-2.2s%-2.2s %d %d %d %d %d %d %s', kind, status, purpose,
-  started, best, seconds * 1000 + 0.5, wait_seconds * 1000, memory_mb, mb_seconds, iif(status = 'ok', '', replace(note, char(10), ' '))));
+CREATE INDEX history_outline ON history_config (job, started, id, printf('%-2.2s%-2.2s%-2.2s %d %d %d %d %d %s', kind, status, purpose,
+  best, seconds * 1000 + 0.5, wait_seconds * 1000, memory_mb, mb_seconds, iif(status = 'ok', '', replace(note, char(10), ' '))));
 
 -- 0: to be sent; 1: on its way; 2: sent, or it came from elsewhere.
 ALTER TABLE jobs ADD COLUMN sent INTEGER NOT NULL DEFAULT 0;

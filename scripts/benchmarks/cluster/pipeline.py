@@ -19,8 +19,7 @@ import job
 
 JOBS = ["district_days", "town_plans", "guest_bills", "month_end", "daily_takings"]
 NIGHTS = 7
-UNTUNED_NIGHTS = 3  # minutes apart, two runs would pass for a rerun
-BARE_RUNS = 1
+BARE_RUNS = 2
 NOBODY = 65534
 
 
@@ -43,24 +42,28 @@ def postgres() -> Iterator[str]:
 
 def run_pipeline(cluster: hive.Cluster, gateways: list[list[str]]) -> None:
     jobs = [job.load()[name] for name in JOBS]
-    real, sampling = [], []
+    untuned: list[list[hive.Cost]] = [[] for _ in jobs]
+    tuned: list[list[hive.Cost]] = [[] for _ in jobs]
+    sampling = []
     for night in range(NIGHTS):
         for place, each in enumerate(jobs):
             # Every job changes its gateway every night.
-            real.append(cluster.must([*gateways[(night + place) % 2], "run", "--", *each.original()]).cost)
+            run = cluster.must([*gateways[(night + place) % 2], "run", "--", *each.original()])
+            (tuned if ": tuned with " in run.stderr else untuned)[place].append(run.cost)
         for command in (["collect"], ["sync"], ["sample", "--all"], ["sync"]):
             for gateway in gateways:
                 run = cluster.must([*gateway, *command])
                 if command[0] == "sample":
                     sampling.append(run.cost)
                     print(f"after night {night + 1}:\n{run.stdout}", file=sys.stderr)
-    bare = [[cluster.must(each.original()).cost for _ in range(BARE_RUNS)] for each in jobs]
-    untuned = [runs + real[place : UNTUNED_NIGHTS * len(jobs) : len(jobs)] for place, runs in enumerate(bare)]
+    for place, each in enumerate(jobs):
+        if tuned[place]:  # runs that neither store hears of
+            untuned[place] += [cluster.must(each.original()).cost for _ in range(BARE_RUNS)]
     reports = [json.loads(cluster.must([*gateway, "report", "--json"]).stdout) for gateway in gateways]
     print("| Figure | By YARN and the clock | First store | Second store |\n|---|---|---|---|")
     for measure, field, scale, unit in (("memory", "mb_seconds", 1024, "GB×s"), ("seconds", "seconds", 1, "s")):
-        nightly = sum(statistics.mean(getattr(cost, measure) for cost in runs) for runs in untuned)
-        saved = NIGHTS * nightly - sum(getattr(cost, measure) for cost in real)
+        usual = [statistics.mean(getattr(cost, measure) for cost in runs) for runs in untuned]
+        saved = sum(usual[place] - getattr(cost, measure) for place, runs in enumerate(tuned) for cost in runs)
         spent = sum(getattr(cost, measure) for cost in sampling)
         for name, part, truth in (("Saved", "saved", saved), ("Spent on sampling", "sampling", spent), ("Net", "net", saved - spent)):
             print(f"| {name}, {unit} | {truth:.0f} | " + " | ".join(f"{report[part][field] / scale:.0f}" for report in reports) + " |", flush=True)
