@@ -1,6 +1,6 @@
 """Counts the jobs of some repositories that `explain` calls eligible, and the reasons for the rest.
 
-usage: main.py BINARY LAB WORK_DIR REPOSITORY...
+usage: eligible.py BINARY LAB WORK_DIR REPOSITORY...
 """
 
 import json
