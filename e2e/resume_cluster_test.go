@@ -56,7 +56,11 @@ func appendOnce(t *testing.T, h realHive, table, engine string, acid bool) {
 	if recorded.Code != 0 {
 		t.Fatalf("%s: %+v", table, recorded)
 	}
-	h.pin("default."+table, tooSmall[engine]...)
+	failing := tooSmall[engine]
+	if h.server && engine == params.MapReduce { // the server's whitelist lacks the sort buffer
+		failing = []string{"mapreduce.reduce.shuffle.input.buffer.percent=2"} // no reducer starts with it
+	}
+	h.pin("default."+table, failing...)
 	resumed := h.hive("", "-f", "night.sql")
 	if resumed.Code != 0 || resumed.Stdout != recorded.Stdout {
 		t.Errorf("%s: %+v", table, resumed)

@@ -97,10 +97,13 @@ func TestLabShim(t *testing.T) {
 		h.query("create table mart.log (id int); create table mart.p_days (id int) partitioned by (dt string)")
 		const needsSorting = "select name, count(*) from star.tiny where id = 1 group by name"
 
-		swapped := []string{"--hiveconf", "hive.exec.reducers.max=600", "-e", "set hive.exec.reducers.max; set tez.runtime.io.sort.mb; select 1"}
-		h.pin(h.introduce("", swapped...), "hive.exec.reducers.max=7", "tez.runtime.io.sort.mb=33")
-		if r := h.hive("", swapped...); r.Stdout != "hive.exec.reducers.max=7\ntez.runtime.io.sort.mb=33\n1\n" {
-			t.Errorf("the swapped values did not reach Hive: %+v", r)
+		showing := []string{"--hiveconf", "hive.exec.reducers.max=600", "-e", "set hive.exec.reducers.max; select 1"}
+		shown := h.introduce("", showing...)
+		refusal, _ := h.command("hive-advise", "pin", shown, "hive.exec.reducers.max=7").CombinedOutput()
+		wantText(t, string(refusal), "the SQL reads hive.exec.reducers.max")
+		h.pin(shown, "tez.runtime.io.sort.mb=33")
+		if r := h.hive("", showing...); r.Stdout != "hive.exec.reducers.max=600\n1\n" {
+			t.Errorf("a key that the job prints was changed: %+v", r)
 		}
 
 		printing := []string{"-e", "select 'first'; insert overwrite table mart.p_days partition (dt='2031-03-04') select count(*) from star.tiny group by name; select count(*) from mart.p_days"}

@@ -47,10 +47,11 @@ func (d *Database) sql(statement string) string {
 	})
 }
 
-// prepare reads the head, and makes the tables if it must. Of the gateways that do so at once, all but one fail the first time.
+// prepare reads the head, and makes the tables if it must. When gateways do so at once,
+// each of create's four statements can fail once, so only the fifth reading is sure to find the head.
 func (d *Database) prepare(ctx context.Context) (err error) {
 	var stored int
-	for range 4 {
+	for range 5 {
 		missing := d.db.QueryRowContext(ctx, `SELECT id, format FROM hive_advise_head`).Scan(&d.id, &stored)
 		if missing == nil && stored > format {
 			return fmt.Errorf("a newer hive-advise has written it (format %d, and this one reads %d); upgrade hive-advise", stored, format)

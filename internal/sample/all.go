@@ -38,7 +38,10 @@ func Vet(tuning params.Tuning, st *store.Store) fleet.Vet {
 		if err != nil {
 			return in.Call.Scrub(err.Error())
 		}
-		if reason := in.Subject().WhyIneligible(in.Subject().Reach(), job.Unsampled(omitted)); !reason.IsZero() {
+		reason := in.Subject().WhyIneligible(in.Subject().Reach(), job.Unsampled(omitted))
+		// Sampling first asks the server for its settings, which may open its keys.
+		mayOpen := reason.Cause == job.KeyObstacle && (&local.Home{Store: st}).NeedsCheck(j)
+		if !reason.IsZero() && !mayOpen {
 			return "its best would be withheld: " + reason.Words(j.ID)
 		}
 		return ""

@@ -212,7 +212,7 @@ func TestLabScratchCopies(t *testing.T) {
 	if err := errors.Join(os.MkdirAll(real+"/outside", 0o700), os.WriteFile(real+"/outside/rows", []byte("5\n"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	url := lab.StartServer(t)
+	url := lab.StartServerWith(t, "hive.server2.builtin.udf.blacklist=in_file") // its default bars reflect
 	query := lab.ServerQuery(t, url)
 	query(strings.ReplaceAll(existingTables, "@", real))
 	query("create database staging; create table staging.bare (id int); create view staging.over_bare as select id from staging.bare; " +
