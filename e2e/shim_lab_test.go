@@ -137,7 +137,7 @@ func TestLabShim(t *testing.T) {
 
 func testRefusedKey(t *testing.T, h realHive) {
 	// With -f, this Beeline exits 0 when it cannot connect.
-	h.write("refused.sql", "set tez.runtime.io.sort.mb;\nselect 2;\n")
+	h.write("refused.sql", "select 1;\nselect 2;\n")
 	call := []string{"-f", "refused.sql"}
 	job := h.introduce("", call...)
 	if output, err := h.command("hive-advise", "pin", job, "tez.grouping.min-size=1000000").CombinedOutput(); err == nil || !strings.Contains(string(output), "the server refuses") {
@@ -148,7 +148,7 @@ func testRefusedKey(t *testing.T, h realHive) {
 	if r := h.hive("", call...); r.Code != 0 || !strings.HasSuffix(r.Stdout, "\n2\n") || !strings.Contains(r.Stderr, "the server refuses tez.grouping.min-size") {
 		t.Errorf("a refused key did not lead to a fallback: %+v", r)
 	}
-	if r := h.hive("", call...); r.Stdout != "tez.runtime.io.sort.mb=33\n2\n" || strings.Contains(r.Stderr, "Cannot modify") {
+	if r := h.hive("", call...); r.Stdout != "1\n2\n" || !strings.Contains(r.Stderr, "tuned with tez.runtime.io.sort.mb=33") || strings.Contains(r.Stderr, "Cannot modify") {
 		t.Errorf("the next call was not tuned without the key: %+v", r)
 	}
 }
