@@ -68,5 +68,10 @@ func (h *Home) Forget(j *job.Job) error {
 // or about its server's settings, which no file on this host need show.
 func (h *Home) NeedsCheck(j *job.Job) bool {
 	stored, _ := h.Store.Call(j.ID)
-	return stored != nil && (policy.NeedsCheck(j) || stored.Client == call.Beeline && j.Site[params.OperationLog] == "")
+	return stored != nil && NeedsCheck(j, stored.Client)
+}
+
+// NeedsCheck is Home's method for those who have the job's call at hand.
+func NeedsCheck(j *job.Job, client call.Client) bool {
+	return policy.NeedsCheck(j) || client == call.Beeline && j.Site[params.OperationLog] == ""
 }

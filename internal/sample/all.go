@@ -40,7 +40,7 @@ func Vet(tuning params.Tuning, st *store.Store) fleet.Vet {
 		}
 		reason := in.Subject().WhyIneligible(in.Subject().Reach(), job.Unsampled(omitted))
 		// Sampling first asks the server for its settings, which may open its keys.
-		mayOpen := reason.Cause == job.KeyObstacle && (&local.Home{Store: st}).NeedsCheck(j)
+		mayOpen := reason.Cause == job.KeyObstacle && local.NeedsCheck(j, in.Call.Client)
 		if !reason.IsZero() && !mayOpen {
 			return "its best would be withheld: " + reason.Words(j.ID)
 		}
@@ -63,14 +63,12 @@ func (s *Sampler) Planned(limits fleet.Limits) ([]Target, error) {
 }
 
 func (s *Sampler) purse(ctx context.Context, target Target) fleet.Purse {
-	purse := fleet.Purse{Now: s.Store.Now().Unix(), Seconds: math.Inf(1)}
+	purse := fleet.Purse{Now: s.Store.Now().Unix(), Seconds: math.Inf(1), Waiting: target.waiting}
 	if deadline, isLimited := ctx.Deadline(); isLimited {
 		purse.Seconds = time.Until(deadline).Seconds()
 	}
-	end := slices.IndexFunc(target.waiting, func(p fleet.Price) bool { return !p.Chosen })
-	purse.Waiting = target.waiting[:max(0, end)]
-	if end < 0 {
-		purse.Waiting = target.waiting
+	if end := slices.IndexFunc(target.waiting, func(p fleet.Price) bool { return !p.Chosen }); end >= 0 {
+		purse.Waiting = target.waiting[:end]
 	}
 	return purse
 }
